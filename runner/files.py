@@ -1,0 +1,63 @@
+"""Where the project's files are, and the one way that a user's bytes become text."""
+
+import functools
+import hashlib
+import os
+from pathlib import Path
+
+from runner.errors import BadInput
+
+PACKAGE = Path(__file__).parent
+# A wheel carries conf/ and experiments/ inside the package; a checkout has them beside it.
+SHIPPED = PACKAGE if (PACKAGE / "conf").is_dir() else PACKAGE.parent
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("NEURON_CACHE_DIR") or platformdirs.user_cache_dir("neuron-runner"))
+
+
+@functools.cache
+def source_hash(*patterns: str) -> str:
+    """A hash of the package's own source files, the same whatever their line endings."""
+    digest = hashlib.sha256()
+    for pattern in patterns:
+        for file in sorted(PACKAGE.glob(pattern)):
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+def read_bytes(path: Path, most_megabytes: int) -> bytes:
+    try:
+        if path.is_dir():
+            raise BadInput(f"{path} is a folder. Name a file in it.")
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > most_megabytes * 10**6
+            content = b"" if too_large else file.read(most_megabytes * 10**6 + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if too_large or len(content) > most_megabytes * 10**6:
+        raise BadInput(f"{path} is larger than the limit of {most_megabytes} MB. Use a part of it.")
+    return content
+
+
+def decode(content: bytes, path: Path) -> str:
+    import charset_normalizer
+
+    encodings = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+    found = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    if found is None:
+        raise BadInput(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
+    return str(found)
+
+
+def read_text(path: Path, most_megabytes: int) -> str:
+    return decode(read_bytes(path, most_megabytes), path)
+
+
+def shortest_path(path: Path) -> str:
+    """Relative to the working folder when inside it, so that the folder can move."""
+    absolute = Path(os.path.normpath(path.expanduser().absolute()))
+    inside = absolute.is_relative_to(Path.cwd())
+    return (absolute.relative_to(Path.cwd()) if inside else absolute).as_posix()

@@ -1,0 +1,19 @@
+"""The names under which results are stored."""
+
+from runner.examples import PARTS
+
+OUTCOMES = (
+    *("converged", "epoch_limit", "cycle", "completed", "diverged"),
+    *("update_limit", "stalled", "evaluated", "mixed"),
+)
+PART_METRICS = ("accuracy", "loss", "precision", "recall", "f1", "roc_auc", "majority_baseline")
+TRIAL_METRICS = (
+    *("updates", "epochs", "converged"),
+    *(f"{part}_{metric}" for part in PARTS for metric in PART_METRICS),
+)
+STATISTICS = ("std", "median", "ci_low", "ci_high")
+METRICS = (
+    *TRIAL_METRICS,
+    *(f"{metric}_{statistic}" for metric in TRIAL_METRICS for statistic in STATISTICS),
+    "correction_flips",
+)

@@ -1,0 +1,1 @@
+"""An activation, a learning rule and one training loop: arrays become a result."""

@@ -1,0 +1,55 @@
+"""Numba, set up once: cached on disk, without the GIL, and never with fastmath."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from runner.files import cache_folder, source_hash
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Numba notices a change only in a function's own file, so each version of the code has a folder.
+_CACHE = Path(numba.config.CACHE_DIR or cache_folder()) / "numba"
+_CACHE /= source_hash("neurons/*.py", "streams.py")
+# Python allocates every array, so the compiled code need not count references (`_nrt`).
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
+
+
+def compiled(function: F) -> F:
+    """Machine code, whoever calls it."""
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def compilable(function: F) -> F:
+    """Machine code when machine code calls it, and plain Python when Python does."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def interpreted(function: F) -> F:
+    """The Python source of a compiled function, which can call a user's Python."""
+    return cast(F, getattr(function, "py_func", function))
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    announced = False
+
+    def on_start(self, compilation: Any) -> None:
+        ours = compilation.data["dispatcher"].py_func.__module__.startswith("runner.")
+        if ours and not self.announced:
+            self.announced = True
+            logging.getLogger(__name__).info("Compiling the training loop; later runs skip this.")
+
+    def on_end(self, compilation: Any) -> None:
+        """Only the start is news."""
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,70 @@
+"""A user's own update rule or activation, made fit for the loop to call."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from runner.errors import BadInput, Failure
+from runner.examples import Examples, Floats
+from runner.neurons.specs import Learner
+from runner.user_code import UserFunction, load_function
+
+
+def load_rule(path: str) -> UserFunction:
+    return load_function(path, "update", ("weights", "bias", "x", "target", "learning_rate"))
+
+
+def load_activation(path: str) -> UserFunction:
+    return load_function(path, "activate", ("z",))
+
+
+def own_rule(learner: Learner, examples: Examples) -> Callable[[Floats, int, float], Floats] | None:
+    if learner.neuron.file is None:
+        return None
+    update = load_rule(learner.neuron.file)
+    targets = (int(learner.low_target), 1)
+
+    def rule(w: Floats, row: int, rate: float) -> Floats:
+        # Copies, because `weights += ...` is the natural way to write a rule.
+        x, target = examples.x[row].copy(), targets[examples.y[row]]
+        returned = update(w[:-1].copy(), float(w[-1]), x, target, rate)
+        changed = np.empty_like(w)
+        try:
+            weights, bias = returned
+            if np.size(weights) != len(x):
+                raise ValueError
+            changed[:-1], changed[-1] = np.ravel(weights), float(np.asarray(bias).item())
+        except (TypeError, ValueError):
+            raise Failure(
+                f"{update.path}: update() must end with `return weights, bias`: "
+                f"{len(x)} numbers and one number. It returned {_brief(returned)}."
+            ) from None
+        if not learner.neuron.learn_bias:
+            changed[-1] = w[-1]
+        return changed
+
+    return rule
+
+
+def own_curve(learner: Learner) -> Callable[[float], tuple[float, float]] | None:
+    if learner.activation.file is None:
+        return None
+    activate = load_activation(learner.activation.file)
+
+    def curve(z: float) -> tuple[float, float]:
+        returned = activate(np.float64(z))
+        try:
+            output, slope = returned
+            return float(output), float(slope)
+        except (TypeError, ValueError):
+            raise BadInput(
+                f"{activate.path}: activate(z) must end with `return output, slope`. "
+                f"It returned {_brief(returned)}."
+            ) from None
+
+    return curve
+
+
+def _brief(value: Any) -> str:
+    return " ".join(repr(value).split())[:80]

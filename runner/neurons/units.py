@@ -1,0 +1,125 @@
+"""Pencil-and-paper arithmetic: count a perceptron's weights in a unit that keeps them whole.
+
+Every weight is the start plus a whole number of steps, and every step is the rate times an input.
+If those are all decimals, one unit divides them all. Floats add whole numbers without error up to
+2**53, so the loop needs no fractions to take exactly the steps that fractions take.
+"""
+
+import functools
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from runner.examples import Examples, Floats, decimal_places
+from runner.neurons.specs import Learner
+
+WHOLE_LIMIT = 2**53
+_LARGEST_INPUT = 2**40  # keeps the rounding error of a sum inside a 64-bit integer
+
+
+def as_typed(value: float) -> Fraction:
+    """0.1 as one tenth, not as the float nearest to it."""
+    return Fraction(repr(float(value)))
+
+
+@dataclass(frozen=True)
+class Units:
+    """The quantities of training, counted in `unit`."""
+
+    unit: Fraction
+    exact: bool
+    rates: tuple[float, float]
+    threshold: float
+    margin: float
+    units_per_z: float
+
+    def count(self, values: Floats) -> Floats:
+        if not self.exact:
+            return values
+        counted: Floats = np.rint(
+            values * float(self.unit.denominator) / float(self.unit.numerator)
+        )
+        return counted
+
+    def value(self, counted: Any, copies: int = 1) -> Any:
+        """One correctly rounded division, which turns -3 tenths into -0.3."""
+        return counted * float(self.unit.numerator) / float(self.unit.denominator * copies) + 0.0
+
+
+def choose_units(
+    learner: Learner, examples: Examples, start: Floats
+) -> tuple[Units, Examples, float]:
+    """The units, the examples in matching form, and how far rounding can move a weighted sum."""
+    training, n = learner.training, examples.ends[0]
+    factors = _class_factors(training.class_weight, examples)
+    steps_are_whole = learner.neuron.definition.rule == "mistakes" and not training.l2
+    steps_are_whole = (steps_are_whole and not training.decay) or training.epochs == 0
+    if steps_are_whole and (found := examples.as_whole_numbers):
+        whole, largest_input = found
+        at_zero = not start.any()
+        places = 0 if at_zero else decimal_places(start)
+        batch = n if training.batch_size == "all" else min(int(training.batch_size), n)
+        if places is not None and largest_input < _LARGEST_INPUT:
+            units = _whole_units(
+                training.learning_rate if training.epochs else 0.0,
+                factors,
+                math.lcm(batch, n % batch or 1),
+                whole.divisor,
+                Fraction(not at_zero, 10**places),
+                learner.threshold,
+                training.margin,
+            )
+            if units is not None:
+                level = abs(units.threshold) + units.margin
+                level += 0 if at_zero else float(abs(start).max()) / units.unit
+                step = max(units.rates) * largest_input
+                if level + step < WHOLE_LIMIT:
+                    terms = len(start)
+                    largest_sum = (level + step * n * training.epochs) * largest_input * terms
+                    doubt = min(largest_sum * (terms + 2) * 2.0**-52, 2.0**61)
+                    return units, whole, doubt if largest_sum >= WHOLE_LIMIT else 0.0
+
+    rate = training.learning_rate / examples.divisor
+    rates = (rate * float(factors[0]), rate * float(factors[1]))
+    plain = Units(_ONE, False, rates, learner.threshold, training.margin, float(examples.divisor))
+    return plain, examples, 0.0
+
+
+_ONE = Fraction(1)
+
+
+def _class_factors(class_weight: Any, examples: Examples) -> tuple[Fraction | int, Fraction | int]:
+    if class_weight is None:
+        return 1, 1
+    if class_weight == "balanced":
+        n = examples.ends[0]
+        positives = int(np.count_nonzero(examples.y[:n]))
+        return Fraction(n, 2 * max(n - positives, 1)), Fraction(n, 2 * max(positives, 1))
+    return as_typed(class_weight[0]), as_typed(class_weight[1])
+
+
+@functools.lru_cache(maxsize=1024)
+def _whole_units(
+    rate: float,
+    factors: tuple[Fraction | int, Fraction | int],
+    batch_sizes: int,
+    divisor: int,
+    start_unit: Fraction,
+    threshold: float,
+    margin: float,
+) -> Units | None:
+    rates = [as_typed(rate) * factor / divisor for factor in factors]
+    levels = [as_typed(threshold), as_typed(margin)]
+    quantities = [*(r / batch_sizes for r in rates), *levels, start_unit]
+    unit = Fraction(
+        math.gcd(*(q.numerator for q in quantities)) or 1,
+        math.lcm(*(q.denominator for q in quantities)),
+    )
+    counted = [quantity / unit for quantity in (*rates, *levels)]
+    if not 1e-30 < unit < 1e30 or max(map(abs, counted)) >= WHOLE_LIMIT:
+        return None
+    rate_0, rate_1, whole_threshold, whole_margin = map(float, counted)
+    return Units(unit, True, (rate_0, rate_1), whole_threshold, whole_margin, float(divisor / unit))

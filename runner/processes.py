@@ -1,0 +1,44 @@
+"""Worker processes that leave Ctrl-C to their parent and never outlive it."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import Any
+
+CAN_FORK = sys.platform == "linux"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def process_pool(
+    workers: int, prepare: Callable[..., object] = int, *arguments: Any
+) -> ProcessPoolExecutor:
+    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    return ProcessPoolExecutor(workers, context, partial(_start, prepare, *arguments))
+
+
+def become_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if hasattr(os, "setpgid"):  # a signal to the whole group then reaches only the parent
+        os.setpgid(0, 0)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _start(prepare: Callable[..., object], *arguments: Any) -> None:
+    become_worker()
+    prepare(*arguments)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
