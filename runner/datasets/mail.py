@@ -1,0 +1,109 @@
+"""The lecture's three features of an e-mail."""
+
+import codecs
+import email
+import email.errors
+import email.header
+import email.message
+import html
+import mailbox
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from runner.errors import BadInput
+from runner.files import decode, read_bytes
+
+FEATURES = ("suspicious_words", "subject_capitals", "links")
+WORDS = (
+    *("bonus", "cash", "cheap", "click", "congratulations", "credit", "discount", "dollars"),
+    *("earn", "free", "guarantee", "guaranteed", "income", "insurance", "investment", "loan"),
+    *("million", "money", "mortgage", "offer", "opportunity", "prize", "profit", "remove"),
+    *("urgent", "viagra", "win", "winner"),
+)
+
+_LINK = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"']+", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*>")
+_NOT_MAIL = ("cmds", "desktop.ini", "thumbs.db", "__macosx")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    """Whole words or phrases, in any letter case."""
+    phrases = (r"\s+".join(map(re.escape, word.split())) for word in words)
+    longest_first = sorted(phrases, key=len, reverse=True)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(longest_first)})(?!\w)", re.IGNORECASE)
+
+
+def features(message: email.message.Message, words: re.Pattern[str]) -> tuple[int, float, int]:
+    subject = _subject(message)
+    suspicious, links = len(words.findall(subject)), 0
+    for part in _text_parts(message):
+        payload = part.get_payload(decode=True)
+        text = _decode(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+        links += len(_LINK.findall(text))
+        if part.get_content_subtype() == "html":
+            text = html.unescape(_TAG.sub(" ", text))
+        suspicious += len(words.findall(_LINK.sub(" ", text)))
+    letters = sum(map(str.isalpha, subject))
+    return suspicious, round(sum(map(str.isupper, subject)) / max(letters, 1), 4), links
+
+
+def _text_parts(part: email.message.Message) -> Iterator[email.message.Message]:
+    """What a reader sees: no attachments, and only the last of several versions of one text."""
+    if part.get_content_disposition() == "attachment":
+        return
+    children = part.get_payload()
+    if isinstance(children, list):
+        texts = [list(_text_parts(c)) for c in children if isinstance(c, email.message.Message)]
+        texts = [found for found in texts if found]
+        for found in texts[-1:] if part.get_content_subtype() == "alternative" else texts:
+            yield from found
+    elif part.get_content_maintype() in ("text", "multipart"):
+        yield part
+
+
+def _subject(message: email.message.Message) -> str:
+    raw = message.get("Subject", "")
+    try:
+        pieces = email.header.decode_header(raw)
+    except email.errors.HeaderParseError:
+        return str(raw)
+    return "".join(p if isinstance(p, str) else _decode(p, charset) for p, charset in pieces)
+
+
+def _decode(content: bytes, charset: str | None) -> str:
+    try:
+        return content.decode(charset or "utf-8", "replace")
+    except (LookupError, ValueError):  # spam invents its charsets
+        return content.decode("utf-8", "replace")
+
+
+def read_messages(path: Path) -> Iterator[tuple[Path, email.message.Message]]:
+    """The messages in one file, an .mbox file, or a folder and those below it."""
+    files = [path]
+    if path.is_dir():
+        found = (file for file in path.rglob("*") if file.is_file())
+        files = sorted(
+            (file for file in found if _is_visible(file.relative_to(path))), key=Path.as_posix
+        )
+    for file in files:
+        if file.suffix.lower() == ".mbox":
+            box = mailbox.mbox(file, create=False)
+            yield from ((file, message) for message in box)
+            box.close()
+            continue
+        content = read_bytes(file, most_megabytes=100)
+        if content.startswith(_BYTE_ORDER_MARKS):
+            content = decode(content, file).encode()
+        message = email.message_from_bytes(content.lstrip())
+        if not any(header in message for header in ("Subject", "From", "To", "Received")):
+            raise BadInput(
+                f"{file} is not an e-mail: it starts with no From, To or Subject header. "
+                "Save the message as .eml, or move the file away."
+            )
+        yield file, message
+
+
+def _is_visible(relative: Path) -> bool:
+    return not any(name.startswith(".") or name.lower() in _NOT_MAIL for name in relative.parts)

@@ -1,0 +1,586 @@
+"""What a table means: its header, its target and its features."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runner.datasets import cells
+from runner.datasets.base import MOST_CELLS, TEST, TRAIN, VALIDATION, Table
+from runner.datasets.formats import Sheet
+from runner.datasets.own import Column, OwnTable
+from runner.errors import BadInput, nearest
+from runner.examples import Floats, Labels
+
+MOST_CATEGORIES = 100
+UNLABELLED = 2  # the class of a new row whose label is empty, or neither of the two
+_TARGET_NAMES = ("y", "class", "label", "target", "spam")
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|index|idx|uuid)|id[\W_].*|#|no\.?|nr\.?|row|.*code number)|.*[a-z]I[dD]"
+)
+_POSITIVE_WORDS = {"yes", "y", "true", "t", "spam", "positive", "pos", "pass", "+"}
+_PART_WORDS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
+_PART_WORDS |= dict.fromkeys(("validation", "valid", "val", "dev"), VALIDATION)
+_PART_FLAGS = {"0": TRAIN, "false": TRAIN, "1": TEST, "true": TEST}
+
+
+@dataclass
+class Frame:
+    """A sheet with its header settled. The columns of `cells` are positions."""
+
+    source: str
+    cells: pd.DataFrame
+    names: list[str]
+    has_header: bool
+    decimal: str
+    notes: list[str]
+
+    def find(self, column: Column, key: str) -> int:
+        width = len(self.names)
+        if isinstance(column, str):
+            wanted = _name_key(column)
+            found = [j for j, name in enumerate(self.names) if name == column]
+            found = found or [j for j, name in enumerate(self.names) if _name_key(name) == wanted]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise BadInput(f"{self.source} has two columns {column!r}. Give {key} a position.")
+            if not re.fullmatch(r"-?\d+", column):
+                raise BadInput(
+                    f"{key}: {self.source} has no column {column!r}. {nearest(column, self.names)}"
+                )
+        if not -width <= int(column) < width:
+            raise BadInput(
+                f"{key} must be a position from 0 to {width - 1} in {self.source}, "
+                f"but {column} was given."
+            )
+        return int(column) % width
+
+    def holds_numbers(self, j: int) -> bool:
+        return self.cells[j].dtype.kind in "iuf"
+
+    def texts(self, j: int) -> tuple[Any, list[str]]:
+        """Each row's code, and each code's text. An empty cell has the last code."""
+        codes, values = pd.factorize(self.cells[j])
+        return codes, [*map(cells.tidy, values.tolist()), ""]
+
+    def numbers(self, j: int) -> Floats:
+        """NaN wherever there is no finite number."""
+        if self.holds_numbers(j):
+            column = self.cells[j].to_numpy(na_value=np.nan, dtype=np.float64)
+            if self.cells[j].dtype == np.float32:  # 0.1 stays 0.1
+                column = self.cells[j].to_numpy().astype(str).astype(np.float64)
+            return (
+                column if np.isfinite(column).all() else np.where(np.isinf(column), np.nan, column)
+            )
+        codes, values = pd.factorize(self.cells[j])
+        parsed = [
+            value if type(value) is float else cells.as_number(cells.tidy(value), self.decimal)
+            for value in values.tolist()
+        ]
+        found: Floats = np.array([*parsed, None], np.float64)[codes]
+        return found
+
+    def keys(self, j: int) -> tuple[Any, list[str | None], list[str]]:
+        """Each row's code, with each code's comparable spelling (None if empty) and its text."""
+        codes, texts = self.texts(j)
+        decimal = "." if self.holds_numbers(j) else self.decimal
+        keys = [None if _is_no_label(t) else cells.label_key(t, decimal) for t in texts]
+        return codes, keys, texts
+
+
+def _is_no_label(text: str) -> bool:
+    return cells.is_nothing(text) and text != "-"  # + and - are labels in some courses
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[ _]+", " ", cells.tidy(name)).casefold()
+
+
+# The header
+
+
+def settle_header(sheet: Sheet, header: bool | None, decimal: str | None) -> Frame:
+    names, start, notes = sheet.names, 0, []
+    mark = {"point": ".", "comma": ",", None: None}[decimal]
+    if names is None:
+        head = [[cells.tidy(cell) for cell in row] for row in sheet.head]
+        name_row, start = _locate(head, header, sheet.source)
+        mark = mark or _decimal_mark(head[start:], sheet)
+        names = None if name_row is None else head[name_row]
+        skipped = [i + 1 for i, row in enumerate(head[:start]) if any(row) and i != name_row]
+        if skipped:
+            notes.append(f"Skipped the text above the data, in row {_listed(skipped)}.")
+    body = sheet.body(start, mark or ".")
+    empty = body.isna()
+    body = body[~blank] if (blank := empty.all(axis=1)).any() else body
+    if body.empty:
+        raise BadInput(f"{sheet.source} has no rows of data. Check that it was saved whole.")
+
+    unfilled = empty.all().tolist()
+    width = max((j + 1 for j, is_empty in enumerate(unfilled) if not is_empty))
+    given = list(names or [])
+    if sheet.names is None and given and given[0].startswith("#"):  # as numpy.savetxt writes it
+        is_extra = given[0] == "#" and sum(map(bool, given)) > width
+        given = given[1:] if is_extra else [given[0][1:].strip() or "#", *given[1:]]
+    if given and len(given) == width - 1 and _counts_rows(body[0]):  # as R writes it
+        given.insert(0, "")
+    given = [*given, *[""] * (body.shape[1] - len(given))]
+    kept = [j for j in range(body.shape[1]) if given[j] or not unfilled[j]]
+    if len(kept) < body.shape[1]:
+        body = body[kept].set_axis(range(len(kept)), axis=1)
+    given = [given[j] for j in kept]
+    if names is not None and re.fullmatch(r"(Unnamed: 0)?", given[0]) and body[0].is_unique:
+        given[0] = "unnamed index"
+    given = [name or f"column_{j}" for j, name in enumerate(given)]
+    return Frame(sheet.source, body, given, names is not None, mark or ".", notes)
+
+
+def _locate(head: list[list[str]], header: bool | None, source: str) -> tuple[int | None, int]:
+    """The row of names, if there is one, and the first row of data."""
+    filled = [sum(map(bool, row)) for row in head]
+    rows = [i for i, count in enumerate(filled) if count]
+    if not rows:
+        raise BadInput(f"{source} has no rows of data. Check that it was saved whole.")
+    later = rows[len(rows) // 2 :]
+    width = Counter(filled[i] for i in later).most_common(1)[0][0]
+    numeric = [
+        j
+        for j in range(max(len(head[i]) for i in later))
+        if (seen := [c for i in later for c in head[i][j : j + 1] if not cells.is_nothing(c)])
+        and 2 * sum(map(cells.could_be_number, seen)) > len(seen)
+    ]
+    wide = [i for i in rows if 2 * filled[i] > width and not _is_comment(head[i], width)]
+
+    def evidence(i: int) -> tuple[int, int]:
+        """How many of a row's cells stand out from their columns, and how many fit in."""
+        row = head[i]
+        if numeric:
+            said = (row[j] for j in numeric if j < len(row) and not cells.is_nothing(row[j]))
+            fits = [cells.could_be_number(cell) for cell in said]
+        else:
+            others = {(j, c.casefold()) for k in rows if k != i for j, c in enumerate(head[k])}
+            fits = [(j, cell.casefold()) in others for j, cell in enumerate(row) if cell]
+            fits = [2 * sum(fits) >= len(fits)] if all(fits) or len(fits) > 2 else fits
+        return fits.count(False), fits.count(True)
+
+    lead = list(_take_until_data(wide, evidence))
+    first_data = wide[len(lead)] if len(lead) < len(wide) else None
+    pure = [i for i in lead if evidence(i)[1] == 0]
+    first = (lead or wide or rows)[0]
+    if header is False:
+        return None, first if first not in pure or filled[first] == width else first_data or first
+    if pure:
+        # Of a title, names and units, the names fill the most columns with distinct words.
+        best = max(pure, key=lambda i: (-abs(len(set(head[i]) - {""}) - width), i))
+        name_row, start = best, pure[-1] + 1
+    elif header:
+        name_row, start = first, first + 1
+    elif lead or _is_column_numbers(head, first, rows):
+        raise BadInput(
+            f"{source}, row {first + 1} ({', '.join(head[first][:6])}) could be names or data. "
+            "Add dataset.header=true or dataset.header=false."
+        )
+    else:
+        # A short first row with numbers where numbers belong is data with cells missing.
+        return None, next(
+            (i for i in rows if i < first and _only_fits(evidence(i), filled[i])), first
+        )
+    if rows[-1] < start:
+        raise BadInput(f"{source} has names but no rows of data. Check that it was saved whole.")
+    return name_row, next(i for i in rows if i >= start)
+
+
+def _only_fits(evidence: tuple[int, int], filled: int) -> bool:
+    return evidence[0] == 0 and evidence[1] > 0 and filled > 1
+
+
+def _take_until_data(rows: list[int], evidence: Any) -> Any:
+    for i in rows:
+        if evidence(i)[0] == 0:
+            return
+        yield i
+
+
+def _is_comment(row: list[str], width: int) -> bool:
+    return row[0].startswith(("#", "%", "//")) and len(row) not in (width, width + 1)
+
+
+def _is_column_numbers(head: list[list[str]], first: int, rows: list[int]) -> bool:
+    """pandas names an array's columns 0, 1, 2, which no row of a two-class table looks like."""
+    row = [cell for cell in head[first] if cell]
+    counts = len(row) > 2 and row == [str(j) for j in range(len(row))]
+    return counts and all(head[i][-1] != head[first][-1] for i in rows if i > first)
+
+
+def _decimal_mark(rows: list[list[str]], sheet: Sheet) -> str:
+    if sheet.delimiter is None:  # a workbook's own numbers come with a point
+        rows = [[cell for cell in row if "," in cell] for row in rows]
+    certain, undecided = cells.decimal_marks(cell for row in rows[:50] for cell in row[:200])
+    if len(certain) == 1:
+        return certain.pop()
+    if certain:  # the rarer spelling is then reported, cell by cell
+        commas = sum(cell.count(",") - cell.count(".") for row in rows for cell in row)
+        return "," if commas > 0 else "."
+    if undecided and sheet.delimiter != ";":
+        raise BadInput(
+            f"{sheet.source}: the comma in {undecided} could mark decimals or thousands. "
+            "Add dataset.decimal=comma or dataset.decimal=point."
+        )
+    return "," if undecided else "."
+
+
+# The columns
+
+
+def interpret(sheets: Sequence[Sheet], spec: OwnTable) -> Table:
+    options = getattr(spec, "header", None), getattr(spec, "decimal", None)
+    frames = _aligned([settle_header(sheet, *options) for sheet in sheets], sheets)
+    main = frames[0]
+    notes = [note for frame in frames for note in frame.notes]
+    if len(main.names) < 2:
+        raise BadInput(
+            f"{main.source} has one column, and inputs and classes need two. "
+            "Separate the cells with commas, semicolons, tabs or spaces."
+        )
+    target = main.find(spec.target, "dataset.target")
+    split = None if spec.split is None else main.find(spec.split, "dataset.split")
+    if target == split:
+        raise BadInput("dataset.split is the target column. Name the classes in dataset.target.")
+    labels, classes = _choose_classes(frames, target, spec.classes, notes)
+    layout = {
+        "columns": main.names,
+        "named": main.has_header,
+        "target": target,
+        "labels": labels,
+        "inputs": _choose_inputs(main, spec, target, split, notes),
+    }
+    features = feature_names(layout)
+    if len(features) * sum(len(frame.cells) for frame in frames) > MOST_CELLS:
+        raise BadInput(
+            f"Encoded, the table passes {MOST_CELLS:,} cells. Name fewer dataset.features."
+        )
+
+    pieces = []
+    for frame, sheet in zip(frames, sheets, strict=True):
+        y, usable = encode_target(frame, layout, spec.missing, notes)
+        x, usable = encode_inputs(frame, layout, usable, spec.missing, notes)
+        part = np.full(len(y), sheet.part, np.uint8)
+        if split is not None:
+            part = np.maximum(part, _parts(frame, split))
+        pieces.append((x, y, part) if usable.all() else (x[usable], y[usable], part[usable]))
+    x, y, part = pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
+    for label, name in enumerate(classes):
+        if not (y[part == TRAIN] == label).any():
+            raise BadInput(f"No training row of {main.source} is of class {name}. Check the split.")
+    notes.insert(0, f"The target is column {main.names[target]!r}.")
+    return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
+
+
+def _aligned(frames: list[Frame], sheets: Sequence[Sheet]) -> list[Frame]:
+    """Further files get the columns of the first: by name where both have names."""
+    if all(sheet.delimiter == ":" for sheet in sheets):  # LIBSVM leaves out trailing zeros
+        names = sorted({n for f in frames for n in f.names}, key=lambda n: (n == "y", len(n), n))
+        for frame in frames:
+            named = frame.cells.set_axis(frame.names, axis=1).reindex(columns=names, fill_value=0.0)
+            frame.cells, frame.names = named.set_axis(range(len(names)), axis=1), names
+    for frame in frames[1:]:
+        align(frame, frames[0].names, frames[0].has_header, range(len(frames[0].names)))
+    return frames
+
+
+def align(
+    frame: Frame, names: list[str], by_name: bool, needed: Sequence[int], target: int | None = None
+) -> None:
+    """Put a frame's columns in the positions that `names` have. Others than `needed` may lack."""
+    everything = range(len(names))
+    shorter = [[j for j in everything if j != target]] if len(needed) < len(names) - 1 else []
+    if by_name and frame.has_header:
+        if list(map(_name_key, frame.names)) == list(map(_name_key, names)):
+            return
+        present = set(map(_name_key, frame.names))
+        wanted = [j for j, name in enumerate(names) if j in needed or _name_key(name) in present]
+        found = [frame.find(names[j], "A column is missing") for j in wanted]
+    elif fitting := [c for c in (everything, *shorter, needed) if len(c) == len(frame.names)]:
+        wanted, found = list(fitting[0]), list(range(len(frame.names)))
+    else:
+        raise BadInput(
+            f"{frame.source} has {len(frame.names)} columns, and the training data has "
+            f"{len(names)}. Give both the same columns, or name them in a header."
+        )
+    frame.cells, frame.names = frame.cells[found].set_axis(wanted, axis=1), names
+
+
+def _choose_classes(
+    frames: list[Frame], target: int, wanted: tuple[str, str] | None, notes: list[str]
+) -> tuple[dict[str, int | None], tuple[str, str]]:
+    """Each label's class (None if its rows are left out), and the names of the two classes."""
+    main, name = frames[0], frames[0].names[target]
+    shown: dict[str, str] = {}
+    first_row: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for frame in frames:
+        if frame.cells[target].nunique() > 10 * MOST_CATEGORIES:
+            raise _not_a_target(frame, target, frame.cells[target].nunique())
+        codes, keys, texts = frame.keys(target)
+        for code, (key, text) in enumerate(zip(keys, texts, strict=True)):
+            if key is not None:
+                rows = np.flatnonzero(codes == code)
+                counts[key] += len(rows)
+                shown.setdefault(key, key if cells.could_be_number(text) else text)
+                first_row.setdefault(key, f"row {frame.cells.index[rows[0]]}")
+    found = ", ".join(
+        f"{shown[key]} ({count} rows)" if count > 1 else f"{shown[key]} (only {first_row[key]})"
+        for key, count in counts.most_common(12)
+    )
+    if wanted is None:
+        if len(counts) > 12:
+            raise _not_a_target(main, target, len(counts))
+        if len(counts) != 2:
+            example = ",".join([*(shown[key] for key, _ in counts.most_common(2)), "A", "B"][:2])
+            remedy = f"Choose two, as in 'dataset.classes=[{example}]', or name another"
+            raise BadInput(
+                f"Column {name!r} of {main.source} must hold two classes, and holds {len(counts)}: "
+                f"{found}. {remedy if len(counts) > 2 else 'Name another'} dataset.target."
+            )
+        order = sorted(
+            counts, key=lambda k: (cells.as_number(k, ".") or 0, k in _POSITIVE_WORDS, k)
+        )
+        return {order[0]: 0, order[1]: 1}, (shown[order[0]], shown[order[1]])
+
+    chosen = [cells.label_key(cells.tidy(label)) for label in wanted]
+    if chosen[0] == chosen[1]:
+        raise BadInput(f"dataset.classes names {wanted[0]} twice. Name two classes.")
+    for label, key in zip(wanted, chosen, strict=True):
+        if key not in counts and key != "rest":
+            raise BadInput(f"dataset.classes: column {name!r} has no {label!r}. It holds {found}.")
+    rest = chosen.index("rest") if "rest" in chosen and "rest" not in counts else None
+    labels = {key: chosen.index(key) if key in chosen else rest for key in counts}
+    if others := [key for key, label in labels.items() if label is None]:
+        left, named = sum(counts[key] for key in others), _listed([shown[key] for key in others])
+        notes.append(f"Left out {left:,} rows of other classes: {named}.")
+    return labels, (shown.get(chosen[0], "rest"), shown.get(chosen[1], "rest"))
+
+
+def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
+    pairs = [name for j, name in enumerate(frame.names) if frame.cells[j][:5000].nunique() == 2]
+    return BadInput(
+        f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values, so it "
+        "is not two classes. Name the right column in dataset.target"
+        + (f"; these have two values: {_listed(pairs)}." if pairs else ".")
+    )
+
+
+def _choose_inputs(
+    frame: Frame, spec: OwnTable, target: int, split: int | None, notes: list[str]
+) -> list[dict[str, Any]]:
+    forced = {frame.find(column, "dataset.categorical") for column in spec.categorical or ()}
+    if spec.features is not None:
+        columns = [frame.find(column, "dataset.features") for column in spec.features]
+        if {target, split} & set(columns) or len(set(columns)) < len(columns):
+            raise BadInput(
+                "dataset.features names a column twice, or the target or split column. Remove it."
+            )
+    else:
+        columns = [j for j in range(len(frame.names)) if j not in (target, split)]
+        for j in [j for j in columns if j not in forced]:
+            if len(columns) > 1 and (reason := _why_no_feature(frame, j)):
+                columns.remove(j)
+                notes.append(
+                    f"Left out column {frame.names[j]!r}: {reason}. dataset.features can name it."
+                )
+            elif _name_key(frame.names[j]) in ("test", "is test") and frame.cells[j].nunique() == 2:
+                notes.append(
+                    f"{frame.names[j]!r} is an input; if it marks test rows, set dataset.split."
+                )
+    if not columns or not forced <= set(columns):
+        raise BadInput(
+            "dataset.features must hold an input column, and all of dataset.categorical."
+        )
+    inputs = [{"column": j, "categories": _categories(frame, j, j in forced)} for j in columns]
+    if encoded := [frame.names[j] for j, i in zip(columns, inputs, strict=True) if i["categories"]]:
+        notes.append(f"Encoded the categories of {_listed(encoded)} as 0/1 inputs.")
+    return inputs
+
+
+def _counts_rows(column: "pd.Series[Any]") -> bool:
+    values = column.to_numpy()
+    return values.dtype.kind in "iuf" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def _why_no_feature(frame: Frame, j: int) -> str | None:
+    name, sample = frame.names[j], frame.cells[j][:2000].dropna()
+    if name == "unnamed index":
+        return "it only numbers the rows"
+    if sample.empty and frame.cells[j].isna().all():
+        return "it is empty"
+    named_so = _ID_NAME.fullmatch(name)
+    if frame.holds_numbers(j) and not named_so and j > 0:
+        return None
+    distinct = sample.nunique() / max(len(sample), 1)
+    if not frame.holds_numbers(j):
+        is_text = not any(re.match(r"\W{0,2}\d", cells.tidy(cell)) for cell in sample[:50])
+        unique = distinct > 0.9 and (named_so or (is_text and len(sample) >= 20))
+        return "nearly every row has its own text, like an id" if unique else None
+    if (sample % 1 != 0).any():
+        return None
+    long_codes = not frame.has_header and distinct > 0.9 and sample.median() >= 10_000
+    numbers_rows = _counts_rows(frame.cells[j])
+    is_id = (named_so and distinct > 0.5) or (len(sample) >= 20 and (long_codes or numbers_rows))
+    return "it looks like an id" if is_id else None
+
+
+def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
+    """None for a column of numbers, even one with a few other cells in it."""
+    forced = forced or isinstance(frame.cells[j].dtype, pd.CategoricalDtype)
+    if not forced and frame.holds_numbers(j):
+        return None
+    codes, keys, texts = frame.keys(j)
+    said = np.array([not cells.is_nothing(text) for text in texts])[codes]
+    numeric = np.array([cells.could_be_number(text) for text in texts])[codes]
+    if not forced and 2 * numeric.sum() >= said.sum():
+        return None
+    categories = sorted({key for key in keys if key is not None})
+    where = f"Column {frame.names[j]!r} of {frame.source}"
+    if set(categories) <= set(_PART_WORDS) and len(categories) > 1 and not forced:
+        raise BadInput(f"{where} marks rows as {_listed(categories)}. Name it in dataset.split.")
+    has_units = all(re.fullmatch(r"[^\w<>]{0,3}[\d.,]+ ?[^\d\s+]{0,4}", key) for key in categories)
+    if has_units and len(categories) > 4 and not forced:
+        raise BadInput(
+            f"{where} holds numbers with units, such as {texts[0]!r}. Remove the units, or name "
+            "the column in dataset.categorical."
+        )
+    if len(categories) > MOST_CATEGORIES:
+        raise BadInput(
+            f"{where} holds {len(categories):,} different texts, such as {texts[0]!r}; the limit "
+            f"for categories is {MOST_CATEGORIES}. Leave it out of dataset.features."
+        )
+    return categories
+
+
+def _indicated(categories: list[str]) -> list[str]:
+    """Two categories need only one input."""
+    return categories[1:] if len(categories) == 2 else categories
+
+
+def feature_names(layout: dict[str, Any]) -> tuple[str, ...]:
+    names = []
+    for chosen in layout["inputs"]:
+        name, categories = layout["columns"][chosen["column"]], chosen["categories"]
+        names += [name] if categories is None else [f"{name}={c}" for c in _indicated(categories)]
+    return tuple(names)
+
+
+def encode_target(
+    frame: Frame, layout: dict[str, Any], missing: str, notes: list[str]
+) -> tuple[Labels, Any]:
+    """The classes, and which rows have one."""
+    codes, keys, _ = frame.keys(layout["target"])
+    unlabelled = np.array([key not in layout["labels"] for key in keys])[codes]
+    if unlabelled.any():
+        if missing == "refuse":
+            raise _bad_cells(frame, layout["target"], unlabelled, "a class", "drop")
+        notes.append(f"Dropped {unlabelled.sum():,} rows of {frame.source} that have no class.")
+    classes = [layout["labels"].get(key) for key in keys]
+    usable = np.array([label is not None for label in classes])[codes]
+    return np.array([label or 0 for label in classes], np.uint8)[codes], usable
+
+
+def encode_inputs(
+    frame: Frame, layout: dict[str, Any], usable: Any, missing: str, notes: list[str]
+) -> tuple[Floats, Any]:
+    """The features, with NaN in cells to fill, and which rows remain usable."""
+    columns, incomplete = [], np.zeros(len(frame.cells), bool)
+    for chosen in layout["inputs"]:
+        j, categories = chosen["column"], chosen["categories"]
+        if categories is None:
+            columns.append(frame.numbers(j))
+            bad = np.isnan(columns[-1]) & usable
+        else:
+            codes, keys, _ = frame.keys(j)
+            for category in _indicated(categories):
+                marks = [np.nan if key is None else float(key == category) for key in keys]
+                columns.append(np.array(marks)[codes])
+            bad = np.array([key is None for key in keys])[codes] & usable
+        if bad.any() and missing == "refuse":
+            raise _bad_cells(frame, j, bad, "a category" if categories else "a number", "fill")
+        incomplete |= bad
+    if incomplete.any():
+        done = "Dropped" if missing == "drop" else "Filled the training median into"
+        notes.append(f"{done} {incomplete.sum():,} rows of {frame.source} with missing values.")
+    x = np.empty((len(frame.cells), len(columns)))
+    for start in range(0, len(x), 4096):  # in blocks that stay in the cache
+        x[start : start + 4096] = np.array([c[start : start + 4096] for c in columns]).T + 0.0
+    return x, usable & ~incomplete if missing == "drop" else usable
+
+
+def encode_new(
+    frame: Frame, layout: dict[str, Any], may_fill: bool
+) -> tuple[Floats, Labels | None]:
+    """Rows for a trained neuron. The classes are None unless the table has a target column."""
+    names, target = layout["columns"], layout["target"]
+    inputs = [chosen["column"] for chosen in layout["inputs"]]
+    if frame.names[0] == "unnamed index" != names[0]:
+        frame.cells, frame.names = (
+            frame.cells.iloc[:, 1:].set_axis(range(len(frame.names) - 1), axis=1),
+            frame.names[1:],
+        )
+    strangers = [n for n in frame.names if _name_key(n) not in map(_name_key, names)]
+    labelling = [n for n in strangers if _name_key(n) in _TARGET_NAMES]
+    if len(labelling) == 1 and _name_key(names[target]) not in map(_name_key, frame.names):
+        frame.names = [names[target] if name == labelling[0] else name for name in frame.names]
+    align(frame, names, layout["named"], inputs, target)
+    try:
+        x, _ = encode_inputs(frame, layout, np.True_, "fill" if may_fill else "refuse", [])
+    except BadInput as error:
+        raise BadInput(
+            f"{str(error).partition(' Mend it')[0]} Mend it, or remove the row."
+        ) from None
+    for chosen in (chosen for chosen in layout["inputs"] if chosen["categories"]):
+        known = {None, *chosen["categories"]}
+        if unseen := [key for key in frame.keys(chosen["column"])[1] if key not in known]:
+            raise BadInput(
+                f"Column {names[chosen['column']]!r} of {frame.source} holds {unseen[0]!r}, which "
+                f"the neuron never saw. {nearest(unseen[0], chosen['categories'])}"
+            )
+    if target not in frame.cells or frame.cells[target].isna().all():
+        return x, None
+    y, labelled = encode_target(frame, layout, "drop", [])
+    return x, np.where(labelled, y, UNLABELLED).astype(np.uint8)
+
+
+def _bad_cells(frame: Frame, j: int, bad: Any, expected: str, remedy: str) -> BadInput:
+    first = int(np.argmax(bad))
+    cell = frame.cells[j].iloc[first]
+    holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
+    others = f" ({bad.sum() - 1:,} more rows of that column too)" if bad.sum() > 1 else ""
+    fill = ", or dataset.missing=fill to use the training median" if remedy == "fill" else ""
+    return BadInput(
+        f"{frame.source}, row {frame.cells.index[first]}, column {frame.names[j]!r} {holds} where "
+        f"{expected} belongs{others}. Mend it, or add dataset.missing=drop to leave such rows "
+        f"out{fill}."
+    )
+
+
+def _parts(frame: Frame, split: int) -> Labels:
+    codes, keys, texts = frame.keys(split)
+    meanings = _PART_WORDS | _PART_FLAGS
+    if "train" in _name_key(frame.names[split]) and "test" not in _name_key(frame.names[split]):
+        meanings |= {flag: TRAIN + TEST - part for flag, part in _PART_FLAGS.items()}
+    parts = np.array([meanings.get(key or "", -1) for key in keys])[codes]
+    if (parts < 0).any():
+        first = int(np.argmin(parts))
+        raise BadInput(
+            f"{frame.source}, row {frame.cells.index[first]}: the split column holds "
+            f"{texts[codes[first]]!r}. It must hold train, validation or test, or 0 and 1."
+        )
+    marked: Labels = parts.astype(np.uint8)
+    return marked
+
+
+def _listed(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:8])) + ", ..." * (len(items) > 8)

@@ -1,0 +1,154 @@
+"""The user's own data: a file, a Python function, or arrays passed from Python."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction
+from runner.errors import BadInput
+from runner.settings import (
+    AUTO,
+    FLAG,
+    NULL,
+    PATH,
+    REQUIRED,
+    TEXT,
+    Allowed,
+    list_of,
+    one_of,
+    setting,
+)
+from runner.user_code import load_function
+
+if TYPE_CHECKING:
+    from runner.datasets.formats import Sheet
+
+FORMATS = ("text", "excel", "arff", "libsvm", "npz")
+Column = int | str
+
+_COLUMN = Allowed(
+    "a column's name, or its position from 0",
+    lambda value: value if type(value) is int else TEXT.convert(value),
+    is_text=True,
+)
+_COLUMNS = list_of(_COLUMN, "a list of names, or of positions from 0")
+
+
+@dataclass(frozen=True)
+class OwnTable(DatasetSpec):
+    target: Column = setting(-1, _COLUMN, "the column with the classes; -1 is the last")
+    features: tuple[Column, ...] | None = setting(
+        None, NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
+    )
+    classes: tuple[str, str] | None = setting(
+        None,
+        NULL | list_of(TEXT, "[negative,positive], by label, or rest", 2),
+        "the two classes; rows of any other are left out",
+    )
+    categorical: tuple[Column, ...] | None = setting(
+        None, NULL | _COLUMNS, "columns to encode as categories even though they hold numbers"
+    )
+    missing: str = setting(
+        "refuse",
+        one_of("refuse", "drop", "fill"),
+        "for cells that are empty or not numbers: drop the row, or fill in the training median",
+    )
+    split: Column | None = setting(
+        None,
+        NULL | _COLUMN,
+        "a column that marks rows as train, validation or test (or 1 for test)",
+    )
+    test_fraction: float = fraction(
+        AUTO, "the share of rows set aside to test (default 0.2, or 0 if test rows are given)"
+    )
+
+    usual_scale: ClassVar[str] = "standard"
+    paces: ClassVar[dict[str, Pace]] = {
+        "step": Pace(1.0, 100),
+        "sigmoid": Pace(0.01, 100),
+        "squared": Pace(0.0002, 100),
+    }
+
+    @property
+    def has_own_test_rows(self) -> bool:
+        return self.split is not None
+
+    def checked(self) -> Self:
+        if self.test_fraction != AUTO:
+            return self
+        return replace(self, test_fraction=0.0 if self.has_own_test_rows else 0.2)
+
+    def sheets(self) -> "list[Sheet]":
+        raise NotImplementedError
+
+    def load(self, key: int) -> Table:
+        from runner.datasets.meaning import interpret
+
+        return interpret(self.sheets(), self)
+
+
+@dataset("file")
+@dataclass(frozen=True)
+class File(OwnTable):
+    path: str = setting(REQUIRED, PATH, "your CSV, TSV, text, xlsx, ARFF, LIBSVM or NPZ file")
+    validation_path: str | None = setting(None, NULL | PATH, "a file of validation rows")
+    test_path: str | None = setting(None, NULL | PATH, "a file of test rows")
+    format: str | None = setting(
+        None, NULL | one_of(*FORMATS), "the kind of file, where its name does not say"
+    )
+    header: bool | None = setting(
+        None, NULL | FLAG, "whether the table starts with names, where its cells do not say"
+    )
+    decimal: str | None = setting(
+        None, NULL | one_of("point", "comma"), "the decimal mark, where the numbers do not say"
+    )
+    sheet: str | None = setting(None, NULL | TEXT, "the sheet of a workbook that has several")
+
+    @property
+    def has_own_test_rows(self) -> bool:
+        return self.split is not None or self.test_path is not None
+
+    def sheets(self) -> "list[Sheet]":
+        from runner.datasets.formats import read_file
+
+        paths = (self.path, self.validation_path, self.test_path)
+        return [
+            sheet
+            for part, path in enumerate(paths)
+            if path is not None
+            for sheet in read_file(Path(path), self.format, self.sheet, part)
+        ]
+
+
+@dataset("custom")
+@dataclass(frozen=True)
+class Custom(OwnTable):
+    file: str = setting(REQUIRED, PATH, "a Python file whose load() returns (x, y) or a DataFrame")
+
+    def sheets(self) -> "list[Sheet]":
+        from runner.datasets.formats import from_memory
+
+        return [from_memory(load_function(self.file, "load", ())(), f"{self.file}: load()")]
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """Data from a Python caller. Two specs are equal only if they hold the very same object."""
+
+    data: Any
+
+
+@dataset("arrays")
+@dataclass(frozen=True)
+class Arrays(OwnTable):
+    given: Given | None = field(default=None, repr=False)
+
+    def sheets(self) -> "list[Sheet]":
+        from runner.datasets.formats import from_memory
+
+        if self.given is None:
+            raise BadInput(
+                "dataset=arrays is data passed to runner.run(data=...) in Python, and is not "
+                "stored. Save it to a file and use dataset=file."
+            )
+        return [from_memory(self.given.data, "data")]

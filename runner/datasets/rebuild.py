@@ -1,0 +1,28 @@
+"""Rebuild the shipped data: `python -m runner.datasets.rebuild spam|fashion FOLDER OUTPUT`."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from runner.datasets import fashion, fashion_files, mail, spam
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", choices=["spam", "fashion"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    if arguments.dataset == "spam":
+        header = ",".join((*mail.FEATURES, "spam"))
+        rows = spam.extract(arguments.folder)
+        np.savetxt(arguments.output, rows, "%g", ",", header=header, comments="")
+    else:
+        parts = fashion_files.read_folder(arguments.folder)
+        images, labels, part = fashion.select(parts, fashion.SHIPPED_LABELS)
+        np.savez_compressed(arguments.output, images=images, labels=labels, part=part)
+
+
+if __name__ == "__main__":
+    main()

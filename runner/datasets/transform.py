@@ -1,0 +1,117 @@
+"""From raw inputs to the neuron's: fill, binarize, multiply, scale. Fitted on training rows."""
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from runner.datasets.base import MOST_CELLS, DatasetSpec
+from runner.errors import BadInput
+from runner.examples import MOST_DECIMALS, Floats, Inputs, decimal_places
+
+MOST_PRODUCTS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    binarize: float | None = None
+    products: tuple[tuple[int, ...], ...] = ()  # the inputs in each added feature
+    offset: Floats | None = None
+    scale: Floats | None = None
+    fill: Floats | None = None  # for missing values
+
+    def apply(self, x: Inputs, divisor: int = 1) -> tuple[Inputs, int]:
+        """Pixels stay bytes over a divisor for as long as they can."""
+        if self.fill is not None:
+            x = np.where(np.isnan(x), self.fill, x)
+        if self.binarize is not None:
+            if x.dtype == np.uint8:
+                x = (np.arange(256) / divisor >= self.binarize).astype(np.uint8)[x]
+            else:
+                x = (x >= self.binarize).astype(np.float64)
+            divisor = 1
+        if self.products:
+            x, divisor = _with_products(x / divisor, self.products), 1
+        if self.offset is not None and self.scale is not None:
+            x, divisor = x / divisor, 1
+            x -= self.offset
+            x /= self.scale
+        return x, divisor
+
+    def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
+        return features + tuple("*".join(features[j] for j in term) for term in self.products)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "binarize": self.binarize,
+            "products": [list(term) for term in self.products],
+            "offset": None if self.offset is None else self.offset.tolist(),
+            "scale": None if self.scale is None else self.scale.tolist(),
+            "fill": None if self.fill is None else self.fill.tolist(),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Transform":
+        arrays = (stored[key] and np.array(stored[key]) for key in ("offset", "scale", "fill"))
+        return cls(stored["binarize"], tuple(map(tuple, stored["products"])), *arrays)
+
+
+def fit_transform(spec: DatasetSpec, x: Inputs, divisor: int, training_rows: int) -> Transform:
+    transform, training = Transform(spec.binarize), x[:training_rows]
+    if getattr(spec, "missing", None) == "fill":
+        medians = np.nanmedian(np.where(np.isnan(training).all(axis=0), 0, training), axis=0)
+        transform = replace(transform, fill=np.array([float(f"{m:.15g}") for m in medians]))
+    if spec.degree > 1:
+        products = _products(transform.apply(training, divisor), spec.degree, len(x))
+        transform = replace(transform, products=products)
+    if spec.scale == "none":
+        return transform
+    values, divisor = transform.apply(training, divisor)
+    values = values if divisor == 1 and values.dtype == np.float64 else values / divisor
+    low, high = values.min(axis=0), values.max(axis=0)
+    with np.errstate(all="ignore"):
+        if spec.scale == "minmax":
+            offset, scale = low, high - low
+        else:
+            offset, scale = np.where(low == high, low, values.mean(axis=0)), values.std(axis=0)
+    if not np.isfinite(offset + scale).all():
+        raise BadInput("The inputs are too large to scale. Divide them by a power of ten first.")
+    return replace(transform, offset=offset, scale=np.where((low == high) | (scale == 0), 1, scale))
+
+
+def _products(training: tuple[Inputs, int], degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
+    x = training[0] / training[1]
+    # The square of a 0/1 or -1/+1 input adds nothing.
+    is_switch = (x * x == x).all(axis=0) | (x * x == 1).all(axis=0)
+    width = x.shape[1]
+    choose = itertools.combinations if is_switch.all() else itertools.combinations_with_replacement
+    spare = [0 if is_switch.all() else size - 1 for size in range(2, degree + 1)]
+    count = sum(math.comb(width + extra, size) for size, extra in enumerate(spare, 2))
+    if count > MOST_PRODUCTS or (count + width) * rows > MOST_CELLS:
+        raise BadInput(
+            f"dataset.degree={degree} would add {count:,} features to {rows:,} rows; the limits "
+            f"are {MOST_PRODUCTS:,} products and {MOST_CELLS:,} cells. Lower the degree."
+        )
+    terms = (term for size in range(2, degree + 1) for term in choose(range(width), size))
+    return tuple(
+        term
+        for term in terms
+        if not any(a == b and is_switch[a] for a, b in itertools.pairwise(term))
+    )
+
+
+def _with_products(x: Floats, products: tuple[tuple[int, ...], ...]) -> Floats:
+    wide = np.empty((len(x), x.shape[1] + len(products)))
+    wide[:, : x.shape[1]] = x
+    places = decimal_places(x)
+    for column, term in enumerate(products, x.shape[1]):
+        with np.errstate(over="ignore"):
+            product = math.prod((x[:, j] for j in term[1:]), start=x[:, term[0]])
+            if places is not None and places * len(term) <= MOST_DECIMALS:
+                product = np.round(product, places * len(term))  # 0.1 * 0.3 is 0.03
+        wide[:, column] = product + 0.0
+    if not np.isfinite(wide).all():
+        raise BadInput("The products of these inputs overflow. Lower dataset.degree.")
+    return wide
