@@ -1,0 +1,2 @@
+# Your own activate(z), from activation.file
+name: custom

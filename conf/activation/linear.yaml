@@ -1,0 +1,2 @@
+# z itself
+name: linear

@@ -1,0 +1,2 @@
+# 1 / (1 + exp(-steepness * z))
+name: sigmoid

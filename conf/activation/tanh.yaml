@@ -1,0 +1,2 @@
+# tanh(z), with targets -1 and +1
+name: tanh

@@ -1,0 +1,2 @@
+# 1 when z >= activation.threshold, else 0
+name: threshold

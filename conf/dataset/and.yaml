@@ -1,0 +1,2 @@
+# 1 when every input is 1
+name: and

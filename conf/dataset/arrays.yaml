@@ -1,0 +1,2 @@
+# Data passed from Python, as runner.run(data=...)
+name: arrays

@@ -1,0 +1,2 @@
+# Two Gaussian clouds
+name: blobs

@@ -1,0 +1,2 @@
+# Any Boolean function, by its number
+name: boolean

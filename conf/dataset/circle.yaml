@@ -1,0 +1,2 @@
+# Random points inside and outside a circle
+name: circle

@@ -1,0 +1,2 @@
+# Whatever load() returns in your Python file
+name: custom

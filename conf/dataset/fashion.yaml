@@ -1,0 +1,2 @@
+# Two Fashion-MNIST classes, or one against the rest
+name: fashion

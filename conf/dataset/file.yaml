@@ -1,0 +1,2 @@
+# Your own table
+name: file

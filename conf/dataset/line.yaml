@@ -1,0 +1,2 @@
+# Random points on either side of a random line
+name: line

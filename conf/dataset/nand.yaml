@@ -1,0 +1,2 @@
+# 0 when every input is 1
+name: nand

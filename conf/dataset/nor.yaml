@@ -1,0 +1,2 @@
+# 0 when any input is 1
+name: nor

@@ -1,0 +1,2 @@
+# 1 when any input is 1
+name: or

@@ -1,0 +1,2 @@
+# Rows typed into the config
+name: points

@@ -1,0 +1,2 @@
+# 1 when an even number of inputs is 1
+name: xnor

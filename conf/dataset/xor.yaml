@@ -1,0 +1,2 @@
+# 1 when an odd number of inputs is 1
+name: xor

@@ -1,0 +1,2 @@
+# Gradient descent on the weighted sum itself
+name: adaline

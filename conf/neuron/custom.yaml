@@ -1,0 +1,2 @@
+# Your own update rule, from neuron.file
+name: custom

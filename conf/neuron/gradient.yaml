@@ -1,0 +1,2 @@
+# Gradient descent through any activation that has a slope
+name: gradient

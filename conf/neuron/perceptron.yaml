@@ -1,0 +1,2 @@
+# Corrects its mistakes, and stops after a clean epoch
+name: perceptron

@@ -1,0 +1,2 @@
+# Gradient descent through a sigmoid (the logistic neuron)
+name: sigmoid

@@ -1,0 +1,1 @@
+"""Hydra composes; frozen, validated specs come out."""

@@ -1,0 +1,103 @@
+"""What an experiment file expects of its runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from runner.config.params import Params, as_text
+from runner.config.spec import GROUPS, all_settings, unknown_key
+from runner.errors import BadInput, nearest
+from runner.names import METRICS, OUTCOMES
+from runner.settings import number
+
+_CLOSE = 1e-9
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+
+    def holds(self, value: Any) -> bool:
+        return value is not None and self.low - _CLOSE <= value <= self.high + _CLOSE
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{self.low:.10g}"
+        if math.isinf(self.low) or math.isinf(self.high):
+            return f">= {self.low:.10g}" if math.isinf(self.high) else f"<= {self.high:.10g}"
+        return f"{self.low:.10g} to {self.high:.10g}"
+
+
+@dataclass(frozen=True)
+class Expectation:
+    when: tuple[tuple[str, str], ...]  # params, which a run must have for this to apply
+    subject: str  # a metric, "outcome", "bias" or "weights"
+    wanted: str | Range | tuple[Range, ...]
+
+    def applies_to(self, params: Params) -> bool:
+        return all(params.get(key, "null") == text for key, text in self.when)
+
+    def holds(self, value: Any) -> bool:
+        if isinstance(self.wanted, tuple):
+            pairs = zip(self.wanted, value, strict=False)
+            return len(value) == len(self.wanted) and all(r.holds(v) for r, v in pairs)
+        return self.wanted == value if isinstance(self.wanted, str) else self.wanted.holds(value)
+
+
+def parse_expectations(entries: Any) -> tuple[Expectation, ...]:
+    found = []
+    for entry in entries if isinstance(entries, list) else [entries or {}]:
+        if not isinstance(entry, Mapping) or not isinstance(entry.get("when") or {}, Mapping):
+            raise BadInput("Each entry of expect must be like {when: {dataset: and}, updates: 11}.")
+        when = tuple((key, _param(key, value)) for key, value in (entry.get("when") or {}).items())
+        if entry and set(entry) == {"when"}:
+            raise BadInput("An entry of expect has only `when`. Add a metric or an outcome to it.")
+        found += [Expectation(when, k, _wanted(k, v)) for k, v in entry.items() if k != "when"]
+    return tuple(found)
+
+
+def _param(key: str, value: Any) -> str:
+    if key in GROUPS or value is None:
+        return as_text(value)
+    if key not in all_settings():
+        raise unknown_key(str(key))
+    if key == "dataset.classes":  # each dataset has its own labels
+        return as_text(value)
+    return as_text(all_settings()[key].check(f"expect.when.{key}", value))
+
+
+def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:
+    if subject == "outcome":
+        if value not in OUTCOMES:
+            raise BadInput(f"expect: there is no outcome {value!r}. {nearest(value, OUTCOMES)}")
+        return str(value)
+    if subject == "weights":
+        if not isinstance(value, list):
+            raise BadInput(f"expect.weights must be a list, but {value!r} was given.")
+        return tuple(_range(subject, item) for item in value)
+    if subject not in (*METRICS, "bias"):
+        hint = nearest(subject, (*METRICS, "outcome", "weights", "bias", "when"))
+        raise BadInput(f"expect: there is no metric {subject!r}. {hint}")
+    return _range(subject, value)
+
+
+def _range(subject: str, value: Any) -> Range:
+    convert = number().convert
+    try:
+        if isinstance(value, Mapping) and value and set(value) <= {"min", "max"}:
+            low = convert(value["min"]) if "min" in value else -math.inf
+            high = convert(value["max"]) if "max" in value else math.inf
+        elif isinstance(value, list):
+            low, high = map(convert, value)
+        else:
+            low = high = float(value) if isinstance(value, bool) else convert(value)
+        if low > high:
+            raise ValueError
+    except ValueError:
+        raise BadInput(
+            f"expect.{subject} must be a number, [low,high] or {{min: low, max: high}}, "
+            f"but {value!r} was given."
+        ) from None
+    return Range(low, high)
