@@ -1,0 +1,89 @@
+"""The decision boundary over one or two raw inputs, and the updates that moved it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runner.analysis.activations import evenly
+from runner.analysis.result import Result
+from runner.analysis.steps import replay
+from runner.datasets.transform import Transform
+from runner.examples import Floats, Labels
+from runner.neurons.training import Recording
+
+MOST_MOVES = 400
+_MOST_POINTS = 1500
+_MOST_REPLAYED = 200_000
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A grid over some inputs, with the others held at values typical near the boundary."""
+
+    points: Floats  # training rows
+    y: Labels
+    centre: Floats
+    limits: list[tuple[float, float]]
+    ticks: list[Floats]
+    features: Floats  # what the neuron sees at each point of the grid
+    level: float
+
+    def z(self, w: Floats) -> Floats:
+        """Positive on the side of class 1."""
+        z: Floats = (self.features @ w[:-1] + w[-1] - self.level).reshape(-1, len(self.ticks[0]))
+        return z
+
+
+def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) -> Plane:
+    data, learner = result.data, result.spec.learner
+    rows = evenly(data.examples.ends[0], _MOST_POINTS)
+    raw, _ = Transform(fill=data.transform.fill).apply(data.table.x[data.rows[rows]])
+    limits = [_limits(raw[:, j]) for j in columns]
+    ticks = [np.linspace(*limit, resolution) for limit in limits]
+    nearest = np.argsort(abs(result.fit.z[rows] - learner.cut), kind="stable")
+    centre = np.median(raw[nearest[: len(rows) // 20 + 1]], axis=0)
+    grid = np.tile(centre, (resolution ** len(columns), 1))
+    grid[:, columns] = np.column_stack([axis.ravel() for axis in np.meshgrid(*ticks)])
+    features, _ = data.transform.apply(grid)
+    level = learner.threshold + learner.cut
+    return Plane(raw[:, columns], data.examples.y[rows], centre, limits, ticks, features, level)
+
+
+def _limits(values: Floats) -> tuple[float, float]:
+    """All the values, unless a few far ones would squeeze the rest into a corner."""
+    low, high = values.min(), values.max()
+    inner_low, inner_high = np.percentile(values, (4, 96))
+    if len(values) > 100 and high - low > 2.5 * (inner_high - inner_low) > 0:
+        low, high = inner_low, inner_high
+    room = (high - low) * (0.35 if len(values) < 30 else 0.06) or max(abs(high), 1)
+    return float(low - room), float(high + room)
+
+
+@dataclass(frozen=True)
+class Moves:
+    weights: Floats  # the start, then after each update shown
+    labels: list[str]
+    rows: list[int | None]  # the example behind each update
+
+
+def moves(result: Result) -> Moves:
+    """Every update of a short run. Of a long one: the first updates, then the epochs' ends."""
+    fit = result.fit
+    room = min(result.data.examples.ends[0] * fit.epochs, _MOST_REPLAYED) + 1
+    trace = replay(result.spec, result.data, Recording(room))
+    changed = np.flatnonzero((trace.ends_batch > 0) & (trace.before != trace.after).any(axis=1))
+    is_whole = len(changed) <= MOST_MOVES and len(trace.rows) < room
+    changed = changed[: MOST_MOVES if is_whole else MOST_MOVES // 2]
+    weights = [fit.snapshots[0], *trace.after[changed]]
+    labels = [
+        "start",
+        *(f"update {k}, in epoch {trace.epochs[i]}" for k, i in enumerate(changed, 1)),
+    ]
+    rows: list[int | None] = [None, *trace.rows[changed].tolist()]
+    if not is_whole:
+        first = -(-int(trace.epochs[changed[-1]]) // fit.snapshot_every) if len(changed) else 1
+        for place in first + evenly(max(len(fit.snapshots) - first, 0), MOST_MOVES // 2):
+            weights.append(fit.snapshots[place])
+            labels.append(f"end of epoch {place * fit.snapshot_every}")
+            rows.append(None)
+    return Moves(np.array(weights), labels, rows)

@@ -1,0 +1,217 @@
+"""Why training ended as it did, in a sentence or two."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from runner.analysis.result import Result
+from runner.analysis.separability import Witness, find_witness, novikoff_bound
+from runner.datasets.logic import ByHand
+from runner.datasets.preparation import prepare
+from runner.errors import BadInput
+from runner.examples import Floats
+from runner.neurons.maths import LINEAR, RELU, SIGMOID, TANH
+from runner.neurons.state import TRAIN_ACCURACY, TRAIN_LOSS
+from runner.neurons.training import Responder, train
+
+
+def diagnose(result: Result) -> str:
+    case = _Case(result)
+    if case.fit.outcome == "diverged":
+        sentences = [case.divergence()]
+    elif case.fit.outcome == "evaluated":
+        sentences = [f"Nothing was trained: the starting weights get {case.score}."]
+    elif case.errors == 0:
+        sentences = [case.success(), case.bound()]
+    else:
+        witness = case.witness()
+        trouble = case.saturation() or (
+            "" if isinstance(witness, Witness) and case.is_by_hand else case.baseline()
+        )
+        sentences = [case.ending(), case.separability(witness, advise=not trouble), trouble]
+    scope = "On all training rows: " if result.spec.folds else "First trial: " * bool(result.trials)
+    return scope + " ".join(filter(None, sentences))
+
+
+def _point(values: Floats) -> str:
+    return f"({', '.join(f'{value + 0.0:.4g}' for value in np.round(values, 10))})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+class _Case:
+    def __init__(self, result: Result) -> None:
+        self.result, self.fit, self.examples = result, result.fit, result.data.examples
+        self.learner = result.spec.learner
+        self.training, self.neuron = self.learner.training, self.learner.neuron
+        self.rule = self.neuron.definition.rule
+        self.n = self.examples.ends[0]
+        self.z, self.y = self.fit.z[: self.n], self.examples.y[: self.n]
+        self.wrong = Responder(self.learner).classes(self.z) != self.y
+        self.errors = int(self.wrong.sum())
+        self.score = f"{self.n - self.errors:,} of {_count(self.n, 'training row')} right"
+        self.is_by_hand = isinstance(result.spec.dataset, ByHand)
+        unscaled = result.spec.dataset.scale == "none" and self.examples.x.dtype != np.uint8
+        needs_scaling = unscaled and abs(self.examples.x).max() > 2
+        self.or_scale = ", or use dataset.scale=standard" * bool(needs_scaling)
+
+    def divergence(self) -> str:
+        rate, l2 = self.training.learning_rate, self.training.l2
+        losses = self.fit.curves[:, TRAIN_LOSS]
+        if not math.isfinite(losses[0]):
+            return "The starting weights overflow the loss. Use smaller weights or inputs."
+        grew = f"the loss went from {losses[0]:.3g} to {losses[-1]:.3g}"
+        what = grew if losses[-1] > losses[0] else f"the numbers overflowed in epoch {len(losses)}"
+        if rate * l2 > 2:
+            return f"Training diverged: {what}. Keep learning_rate times l2 below 1."
+        advice = "Lower training.learning_rate"
+        if self.learner.activation.definition.shape in (LINEAR, RELU) and self.rule == "gradient":
+            x = self.examples.training().real()
+            advice += (
+                f" (no row overshoots below {1 / (np.einsum('ij,ij->i', x, x).max() + 1):.2g})"
+            )
+        elif self.rule == "own":
+            advice = "Check the signs in your rule, or lower training.learning_rate"
+        return f"Training diverged: {what}. {advice}{self.or_scale}."
+
+    def success(self) -> str:
+        length = float(np.linalg.norm(self.fit.weights))
+        nearest = float(abs(self.z - self.learner.cut).min())
+        margin = f"the margin is {nearest / length:.3g}" if length else "the weights are all 0"
+        if length and nearest == 0:
+            margin += ", as a row lies exactly on the boundary"
+        if self.fit.outcome == "converged":
+            updates, epochs = _count(self.fit.updates, "update"), _count(self.fit.epochs, "epoch")
+            return f"Converged after {updates} in {epochs}; {margin}."
+        return f"{self.ending()[:-1]}; {margin}."
+
+    def bound(self) -> str:
+        t, neuron = self.training, self.neuron
+        plain = t.batch_size == 1 and not (t.margin or t.l2 or t.decay or t.class_weight)
+        if not (plain and self.fit.outcome == "converged" and self.rule == "mistakes"):
+            return ""
+        if neuron.weights != "zeros" or neuron.bias or self.learner.threshold:
+            return ""
+        found = novikoff_bound(self.examples, neuron.learn_bias, self.result.weights_and_bias)
+        if found is None:
+            return ""
+        bound, is_tightest = found
+        basis = "" if is_tightest else ", taken from this line's margin,"
+        return f"Novikoff's bound{basis} allows up to {_count(int(bound + 1e-6), 'update')}."
+
+    def ending(self) -> str:
+        epochs = _count(self.fit.epochs, "epoch")
+        if self.fit.cycle:
+            earlier, later = self.fit.cycle
+            start = f"after epoch {earlier}" if earlier else "at the start"
+            return (
+                f"Training cycles for ever: the weights after epoch {later} are those {start}, "
+                f"with {self.score} at the end."
+            )
+        how = {
+            "epoch_limit": f"Training reached its limit of {epochs}",
+            "completed": f"Training ran its {epochs}",
+            "update_limit": f"Training reached its limit of {_count(self.fit.updates, 'update')}",
+            "stalled": f"The loss had stopped falling after {epochs}",
+            "converged": f"The weights settled after {epochs}",
+        }[self.fit.outcome]
+        kept = "" if self.training.keep == "last" else f" under keep={self.training.keep}"
+        return f"{how}, with {self.score}{kept}."
+
+    def witness(self) -> Witness | bool | None:
+        was_separated = self.fit.curves[:, TRAIN_ACCURACY].max() == 1
+        converged = self.fit.outcome == "converged" and self.rule == "mistakes"
+        return False if was_separated or converged else find_witness(self.examples)
+
+    def separability(self, witness: Witness | bool | None, advise: bool) -> str:
+        if witness is None:
+            return "Whether a line separates these rows was not checked: it would not be quick."
+        if isinstance(witness, Witness):
+            return f"No line separates these rows{self._proof(witness)}.{self._way_out()}"
+        if not advise:
+            return "A line does separate these rows."
+        if not self.neuron.learn_bias:
+            advice = "it may need the bias to move: try neuron.learn_bias=true"
+        elif self.fit.outcome == "converged" and self.rule == "mistakes":
+            advice = "training found one: use training.keep=last"
+        elif self.training.l2 or self.training.decay:
+            advice = "training.l2 or training.decay may hold the weights back from it"
+        elif self.rule == "own":
+            advice = "neuron=perceptron would find one, given the epochs"
+        elif self.training.loss == "squared":
+            advice = "the least squared error need not lie there: try more epochs, or cross-entropy"
+        else:
+            limits = {
+                "update_limit": "raise training.max_updates",
+                "stalled": "raise training.patience",
+            }
+            limits["converged"] = "lower training.tolerance"
+            advice = "training stopped short of it: " + limits.get(
+                self.fit.outcome, "raise training.epochs"
+            )
+        return f"A line does separate these rows, and {advice}."
+
+    def _proof(self, witness: Witness) -> str:
+        is_readable = self.n <= 32 and self.result.spec.dataset.scale == "none"
+        if not is_readable or sum(map(len, witness.rows)) > 6 or len(witness.point) > 4:
+            return ": the two classes overlap"
+        sides = []
+        for name, rows in zip(self.result.data.table.classes, witness.rows, strict=True):
+            points = " and ".join(map(_point, self.examples.real(rows)))
+            sides.append(f"{'between ' * (len(rows) > 1) or 'at '}{points} of class {name}")
+        return f": {_point(witness.point)} lies both {sides[0]} and {sides[1]}"
+
+    def _way_out(self) -> str:
+        """Products are suggested only once they have been seen to work."""
+        spec = self.result.spec
+        width = len(self.result.data.table.features)
+        can_retrain = self.n <= 1000 and width <= 4 and isinstance(self.neuron.weights, str)
+        for degree in range(spec.dataset.degree + 1, max(width, 2) + 1) if can_retrain else ():
+            try:
+                data = prepare(replace(spec.dataset, degree=degree), spec.seed)
+            except BadInput:
+                break
+            fit = train(self.learner, data.examples, spec.seed)
+            if fit.curves[-1, TRAIN_ACCURACY] == 1:
+                added = data.features[width:]
+                named = ", ".join(added) if len(added) < 4 else f"{len(added)} products"
+                return (
+                    f" With dataset.degree={degree}, which adds {named}, it gets every row right."
+                )
+        if self.rule == "mistakes" and self.training.keep == "last" and not self.is_by_hand:
+            return " The last weights will swing; training.keep=average or pocket is steadier."
+        return ""
+
+    def saturation(self) -> str:
+        shape = self.learner.activation.definition.shape
+        if self.rule != "gradient":
+            return ""
+        if shape == RELU and (self.z < 0).all():
+            return "The ReLU is dead: z < 0 on every row. Lower the rate, or raise neuron.bias."
+        steepness = self.learner.activation.steepness or 2.0  # tanh(z) = 2 sigmoid(2z) - 1
+        saturated = abs(self.z[self.wrong]) * steepness > 4.6  # an output within 1% of its limit
+        if shape not in (SIGMOID, TANH) or saturated.mean() <= 0.5:
+            return ""
+        state = f"The output is saturated on {saturated.mean():.0%} of the wrong rows"
+        if self.training.loss == "cross_entropy":
+            return f"{state}, so it acts like a step. Lower training.learning_rate{self.or_scale}."
+        remedy = "Use training.loss=cross_entropy" if shape == SIGMOID else "Lower the rate"
+        remedy += f", or start from smaller weights{self.or_scale}"
+        return f"{state}, where its slope is near 0. {remedy}."
+
+    def baseline(self) -> str:
+        majority = max(int(self.y.sum()), self.n - int(self.y.sum()))
+        if self.n - self.errors > majority or majority == self.n:
+            return ""
+        if self.rule == "mistakes":
+            remedy = "training.keep=pocket" if self.training.keep == "last" else "other features"
+        else:
+            losses = self.fit.curves[:, TRAIN_LOSS]
+            remedy = "a lower rate" if losses[-1] > losses[0] else "a higher rate or other features"
+        return (
+            f"That is no better than always guessing the larger class ({majority / self.n:.1%}): "
+            f"try {remedy}{self.or_scale}."
+        )

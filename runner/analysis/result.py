@@ -1,0 +1,42 @@
+"""What one run gives."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from runner.config.spec import RunSpec
+from runner.datasets.preparation import Data
+from runner.examples import Floats
+
+if TYPE_CHECKING:
+    from runner.neurons.training import Fit
+
+MOST_CURVE_POINTS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`data` and `fit` are the first trial's; with folds, the refit on all training rows."""
+
+    spec: RunSpec
+    data: Data
+    fit: "Fit"
+    outcome: str
+    metrics: dict[str, float]  # finite values only
+    curves: dict[str, Floats]  # indexed by epoch from 0; the mean over the trials
+    trials: dict[str, list[Any]] | None  # columns, where there are several trials
+
+    @property
+    def weights_and_bias(self) -> Floats:
+        return np.append(self.fit.weights, self.fit.bias)
+
+    def curve_points(self, most: int = MOST_CURVE_POINTS) -> dict[str, dict[str, list[Any]]]:
+        """Evenly spaced epochs with finite values. The first and the last are always among them."""
+        thinned = {}
+        for name, curve in self.curves.items():
+            last = len(curve) - 1
+            epochs = np.append(np.arange(0, last, -(-max(last, 1) // most)), last)
+            epochs = epochs[np.isfinite(curve[epochs]) & (epochs >= (name == "epoch_updates"))]
+            thinned[name] = {"epochs": epochs.tolist(), "values": curve[epochs].tolist()}
+        return thinned

@@ -1,0 +1,141 @@
+"""Training step by step: the hand-worked table, and where two runs part."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from runner.config.spec import RunSpec
+from runner.datasets.preparation import Data
+from runner.examples import Floats
+from runner.neurons.training import Recording, Trace, starting_weights, train
+
+MOST_TRACE_STEPS = 1000
+MOST_TRACE_FEATURES = 12
+_WINDOW_NUMBERS = 4_000_000
+_MOST_WINDOWS = 60
+
+
+def replay(spec: RunSpec, data: Data, recording: Recording) -> Trace:
+    """The first trial again, through the same loop, with its steps recorded."""
+    training = spec.learner.training
+    keep = "last" if training.patience is None else training.keep  # else it cannot change a step
+    learner = replace(spec.learner, training=replace(training, keep=keep))
+    trace = train(learner, data.examples, spec.seed, recording=recording).trace
+    assert trace is not None
+    return trace
+
+
+def hand_table(spec: RunSpec, data: Data) -> tuple[list[str], list[list[Any]], str]:
+    """The columns, a row for each step, and a note on whatever is cut."""
+    trace = replay(spec, data, Recording(MOST_TRACE_STEPS + 1))
+    rows = [_step_row(spec, data, trace, i) for i in range(min(len(trace.rows), MOST_TRACE_STEPS))]
+    notes = []
+    if len(trace.rows) > MOST_TRACE_STEPS:
+        notes.append(f"The table stops after {MOST_TRACE_STEPS:,} steps.")
+    if len(data.features) > MOST_TRACE_FEATURES:
+        notes.append(f"It shows the first {MOST_TRACE_FEATURES} of {len(data.features)} inputs.")
+    return step_columns(data), rows, " ".join(notes)
+
+
+def step_columns(data: Data) -> list[str]:
+    features = data.features[:MOST_TRACE_FEATURES]
+    weights = [
+        f"w{name[1:]}" if name[1:].isdigit() and name[0] == "x" else f"w({name})"
+        for name in features
+    ]
+    return ["epoch", "row", *features, "target", "z", "output", *weights, "bias"]
+
+
+def _step_row(spec: RunSpec, data: Data, trace: Trace, i: int) -> list[Any]:
+    row = trace.rows[i]
+    weights = (trace.after if trace.ends_batch[i] else trace.before)[i]
+    numbers = [
+        *data.examples.real(slice(row, row + 1))[0, :MOST_TRACE_FEATURES],
+        1 if data.examples.y[row] else spec.learner.low_target,
+        trace.z[i],
+        trace.outputs[i],
+        *weights[:-1][:MOST_TRACE_FEATURES],
+        weights[-1],
+    ]
+    shown = [float(f"{number:.12g}") + 0.0 for number in numbers]
+    return [int(trace.epochs[i]), int(data.rows[row]) + 1, *shown]
+
+
+@dataclass(frozen=True)
+class Parting:
+    verdict: str
+    columns: list[str]
+    rows: list[list[Any]]  # the step at which the runs part, once for each
+
+
+def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Parting:
+    widths = [len(d.features) for d in data]
+    if widths[0] != widths[1]:
+        return Parting(
+            f"They differ from the start: {widths[0]} inputs against {widths[1]}.", [], []
+        )
+    starts = [starting_weights(s.learner.neuron, widths[0], s.seed, 0) for s in specs]
+    for spec, start in zip(specs, starts, strict=True):
+        start[-1] -= spec.learner.threshold
+    if not _close(starts[0], starts[1]).all():
+        return Parting("They part before the first step: the starting weights differ.", [], [])
+
+    # Compared a window at a time, so that memory stays small.
+    window, done = _WINDOW_NUMBERS // (widths[0] + 6), 0
+    for _ in range(_MOST_WINDOWS):
+        traces = [
+            replay(spec, d, Recording(window, skip=done))
+            for spec, d in zip(specs, data, strict=True)
+        ]
+        common = min(len(trace.rows) for trace in traces)
+        inputs, moved = _steps(specs, data, traces, common)
+        same_rows, same_weights = (_close(a, b).all(axis=1) for a, b in (inputs, moved))
+        if not (same_rows & same_weights).all():
+            i = int(np.argmin(same_rows & same_weights))
+            cause = (
+                "the weights after it differ"
+                if same_rows[i]
+                else "they are shown different examples"
+            )
+            if same_rows[i] and _is_rounded_tie(specs, traces, i):
+                cause += ", because z is a tie that one of them computes with rounding errors"
+            verdict = (
+                f"They part at step {done + i + 1:,}, in epoch {traces[0].epochs[i]}: {cause}."
+            )
+            rows = [_step_row(*run, i) for run in zip(specs, data, traces, strict=True)]
+            return Parting(verdict, step_columns(data[0]), rows)
+        done += common
+        if common < window:
+            if len(traces[0].rows) == len(traces[1].rows):
+                return Parting(f"They never part: all {done:,} steps are the same.", [], [])
+            first = "first" if len(traces[0].rows) == common else "second"
+            return Parting(f"They agree for {done:,} steps, and then the {first} stops.", [], [])
+    return Parting(f"They agree for {done:,} steps; later steps were not compared.", [], [])
+
+
+def _steps(
+    specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data], traces: list[Trace], count: int
+) -> tuple[list[Floats], list[Floats]]:
+    """For each run: the examples shown, and the weights after each, threshold folded in."""
+    shown, moved = [], []
+    for spec, d, trace in zip(specs, data, traces, strict=True):
+        rows = trace.rows[:count]
+        shown.append(np.column_stack([d.examples.real(rows), d.examples.y[rows]]))
+        moved.append(np.where(trace.ends_batch[:, None], trace.after, trace.before)[:count])
+        moved[-1][:, -1] -= spec.learner.threshold
+    return shown, moved
+
+
+def _close(a: Floats, b: Floats) -> Any:
+    """Equal but for rounding, which is relative to the largest number in the vector."""
+    return abs(a - b) <= 1e-9 * np.maximum(abs(a), abs(b)).max(axis=-1, keepdims=True) + 1e-14
+
+
+def _is_rounded_tie(specs: tuple[RunSpec, RunSpec], traces: list[Trace], i: int) -> bool:
+    ties = all(
+        abs(t.z[i] - s.learner.threshold) < 1e-12 for s, t in zip(specs, traces, strict=True)
+    )
+    alike = specs[0].learner.activation.tie == specs[1].learner.activation.tie
+    has_own_rule = any(spec.learner.neuron.file for spec in specs)
+    return bool(ties and alike and has_own_rule and traces[0].before[i].any())

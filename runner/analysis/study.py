@@ -1,0 +1,40 @@
+"""Everything that explains one run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from runner.analysis.activations import ActivationComparison, compare_activations
+from runner.analysis.corrections import Correction, measure_corrections
+from runner.analysis.diagnosis import diagnose
+from runner.analysis.result import Result
+
+_LARGEST_DRAWABLE = 1e100
+
+
+@dataclass(frozen=True)
+class Study:
+    result: Result
+    diagnosis: str
+    comparison: ActivationComparison | None  # none for weights that have blown up
+    corrections: list[Correction]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        shares = [correction.flipped_share for correction in self.corrections]
+        return {"correction_flips": float(np.median(shares))} if shares else {}
+
+
+def study(result: Result) -> Study:
+    with np.errstate(all="ignore"):
+        sizes = (
+            abs(values).max()
+            for values in (result.fit.z, result.fit.snapshots, result.data.examples.x)
+        )
+        if result.fit.outcome == "diverged" or not all(
+            s < _LARGEST_DRAWABLE for s in map(float, sizes)
+        ):
+            return Study(result, diagnose(result), None, [])
+        return Study(
+            result, diagnose(result), compare_activations(result), measure_corrections(result)
+        )

@@ -1,0 +1,1 @@
+"""The `neuron` command: a thin layer that parses, calls and prints."""

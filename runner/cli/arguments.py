@@ -1,0 +1,150 @@
+"""Every command's arguments. This imports nothing heavy, so help and completion stay quick."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+from runner.config.folders import members, search_path
+from runner.errors import BadInput
+from runner.presentation.tables import FORMATS
+
+# Each command's module, and its job.
+COMMANDS = {
+    "run": ("run", "train, evaluate and log one run, or a sweep with -m"),
+    "explain": ("explain", "one forward pass, term by term"),
+    "compare": ("compare", "a table of stored runs"),
+    "report": ("report", "one offline HTML page for a run or a sweep"),
+    "diff": ("diff", "the settings in which two runs differ, and the step where they part"),
+    "ui": ("ui", "open the runs in the MLflow UI"),
+    "list": ("listing", "the datasets, neurons, activations, experiments and settings"),
+}
+_RUN = "a run's id, the start of one, or `last`"
+_EXAMPLES = """examples:
+  neuron run                                    a perceptron learns AND
+  neuron run dataset=xor training.trace=true    each step, as when worked by hand
+  neuron run -m neuron=perceptron,sigmoid dataset=spam 'seed=range(5)'
+  neuron run -m experiment=lectures
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See `{self.prog} --help`.")
+
+    def format_help(self) -> str:
+        if self.prog not in ("neuron", "neuron run"):
+            return super().format_help()
+        import textwrap
+
+        lines = [
+            textwrap.fill(
+                " ".join(members(group, search_path())),
+                96,
+                initial_indent=f"  {group}=".ljust(15),
+                subsequent_indent=" " * 15,
+            )
+            for group in ("dataset", "neuron", "activation", "experiment")
+        ]
+        heading = "choices (`neuron list` describes them and every setting):"
+        return "\n".join([super().format_help(), _EXAMPLES, heading, *lines, ""])
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"neuron-runner {version('neuron-runner')}")
+        parser.exit()
+
+
+def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = _Parser(prog="neuron", description="Experiments with a single neuron.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands: dict[str, argparse.ArgumentParser] = {
+        name: subparsers.add_parser(name, help=job, description=job[0].upper() + job[1:] + ".")
+        for name, (_, job) in COMMANDS.items()
+    }
+    for name in set(COMMANDS) - {"run", "list"}:
+        commands[name].add_argument("--uri", help="the MLflow store, as in tracking.uri")
+
+    add = commands["run"].add_argument
+    add("overrides", nargs="*", metavar="KEY=VALUE", help="settings, in Hydra's grammar")
+    add("-m", "--multirun", action="store_true", help="sweep over lists, range(...) and glob(...)")
+    add("--dry-run", action="store_true", help="list what would run, be reused or be left out")
+    add("-c", "--cfg", choices=("job", "hydra", "all"), help="show the config instead of running")
+    add("--resolve", action="store_true", help="with --cfg: resolve interpolations")
+    add("-p", "--package", help="with --cfg: show only this part")
+    add(
+        "-i",
+        "--info",
+        nargs="?",
+        const="all",
+        choices=("all", "config", "defaults", "defaults-tree", "plugins", "searchpath"),
+        metavar="TOPIC",
+        help="Hydra's account of the composition",
+    )
+    add(
+        "-cd",
+        "--config-dir",
+        "-cp",
+        "--config-path",
+        type=Path,
+        metavar="DIR",
+        help="a folder of your own groups and experiments",
+    )
+    add("-cn", "--config-name", metavar="NAME", help="the same as experiment=NAME")
+    add(
+        "-sc",
+        "--shell-completion",
+        action="store_true",
+        help='for bash: eval "$(neuron -sc install=bash)"; also zsh and fish',
+    )
+
+    add = commands["explain"].add_argument
+    add("run", nargs="?", metavar="RUN", help=f"take the neuron from {_RUN}")
+    add("--inputs", required=True, help="the raw inputs, as in 4,0.2,2")
+    add("--weights", help="one for each input, as in 0.8,0.5,0.3")
+    add("--bias", help="default 0")
+    add("--threshold", help="default 0")
+    add("--tie", choices=("one", "zero"), help="the output exactly at the threshold; default one")
+
+    add = commands["compare"].add_argument
+    add("runs", nargs="*", metavar="RUN", help=f"{_RUN}; default: every run in the store")
+    add("--experiment", metavar="NAME", help="every run of this MLflow experiment")
+    add(
+        "--filter",
+        action="append",
+        default=[],
+        metavar="TEST",
+        help="as in dataset=spam, 'test_accuracy>0.8' or neuron=perceptron,sigmoid; may be "
+        "repeated",
+    )
+    add("--sort", metavar="COLUMN", help="a setting or metric; -COLUMN for the largest first")
+    add("--group-by", metavar="KEY,...", help="fold together all runs that agree in these settings")
+    add("--each", action="store_true", help="a row for each run, with its id")
+    add("--metrics", metavar="NAME,...", help="further metrics to show")
+    add("--rank-by", metavar="METRIC", help="what picks the best setting, as in rank_by")
+    add("--format", choices=FORMATS, default="table")
+
+    add = commands["report"].add_argument
+    add("runs", nargs="*", default=["last"], metavar="RUN", help=f"{_RUN} (the default)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("report.html"),
+        metavar="FILE",
+        help="default report.html",
+    )
+    add("--figures", type=Path, metavar="DIR", help="also write each figure there, as PNG and PDF")
+
+    commands["diff"].add_argument("runs", nargs=2, metavar="RUN", help=_RUN)
+
+    add = commands["ui"].add_argument
+    add("--port", type=int, help="default: 5000, or a free one if that is taken")
+    add("--no-browser", action="store_true", help="only print the address")
+
+    topics = ("datasets", "neurons", "activations", "experiments", "settings")
+    commands["list"].add_argument("topic", nargs="?", choices=topics, help="default: all of them")
+    return parser, commands

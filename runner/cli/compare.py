@@ -1,0 +1,44 @@
+"""`neuron compare`."""
+
+import argparse
+
+from runner.analysis.head_to_head import head_to_head
+from runner.analysis.queries import column_for, matching, ordered
+from runner.analysis.summary import Summary
+from runner.cli.output import say, show
+from runner.cli.store import mention_gone, opened
+from runner.config.spec import all_settings
+from runner.errors import BadInput
+from runner.presentation.summaries import answer_lines, capped, match_lines, summary_table
+from runner.tracking import reading
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if arguments.each and arguments.group_by:
+        raise BadInput("--each keeps the runs apart, and --group-by folds them. Keep one.")
+    with opened(arguments.uri) as location:
+        selection = reading.select(location, arguments.runs, arguments.experiment)
+        mention_gone(selection)
+        rows = matching(selection.rows, arguments.filter)
+        rank_by = all_settings()["rank_by"].check(
+            "--rank-by", arguments.rank_by or selection.rank_by
+        )
+
+        def columns(text: str | None, kind: str) -> list[str]:
+            return [column_for(name, rows, kind) for name in text.split(",")] if text else []
+
+        group_by = columns(arguments.group_by, "setting") or None
+        summary = Summary(rows, rank_by, selection.swept, group_by, arguments.each)
+        if repeated := len(rows) - len(summary.rows):
+            say(f"{repeated:,} runs repeat another exactly, and count once; --each shows them.")
+        groups, extra = summary.groups, columns(arguments.metrics, "metric")
+        if arguments.sort:
+            groups, by_metric = ordered(summary, arguments.sort)
+            extra += by_metric
+        show(summary_table(summary, arguments.format, groups, extra), arguments.format)
+        matches = head_to_head(
+            summary, lambda row, metric: reading.read_trials(location, row.run_id, metric)
+        )
+    if len(summary.rows) > 1 and (lines := [*answer_lines(summary), *capped(match_lines(matches))]):
+        print("", *lines, sep="\n") if arguments.format == "table" else say(*lines)
+    return 0

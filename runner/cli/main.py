@@ -1,0 +1,92 @@
+"""Dispatch to a command, and turn each way of ending into a message and an exit status."""
+
+import gc
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import NoReturn
+
+from runner.cli.arguments import COMMANDS, build_parser
+from runner.errors import BadInput, Failure, nearest
+
+
+def main() -> NoReturn:
+    # Rows are too short for threads in BLAS to help, and forking is safer without them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports make many objects and little garbage
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
+    logger = logging.getLogger("runner")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    for interrupt in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interrupt, _interrupt)
+    status = execute(sys.argv[1:])
+    gc.freeze()  # spares the interpreter a last, slow collection
+    sys.exit(status)
+
+
+def _interrupt(number: int, _: FrameType | None) -> None:
+    for interrupt in (signal.SIGINT, signal.SIGTERM):  # a second one ends it at once
+        signal.signal(interrupt, signal.SIG_DFL)
+    raise KeyboardInterrupt(number)
+
+
+def execute(words: Sequence[str]) -> int:
+    try:
+        return _dispatch(list(words))
+    except (BadInput, Failure) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, BadInput) else 1
+    except KeyboardInterrupt as interrupt:
+        print(
+            "\nStopped. Finished runs are kept, and the same command does the rest.",
+            file=sys.stderr,
+        )
+        return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
+    except BrokenPipeError:  # as in `neuron compare | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except MemoryError:
+        print("error: This does not fit in memory. Use fewer rows or features.", file=sys.stderr)
+        return 1
+
+
+def _dispatch(words: list[str]) -> int:
+    if words[:1] in (["-sc"], ["--shell-completion"]):  # Hydra's scripts call it without `run`
+        words.insert(0, "run")
+    if words and not words[0].startswith("-") and words[0] not in COMMANDS:
+        hint = (
+            f"Did you mean: neuron run {' '.join(words)}"
+            if "=" in words[0]
+            else nearest(words[0], COMMANDS)
+        )
+        raise BadInput(f"There is no command {words[0]!r}. {hint}")
+    parser, commands = build_parser()
+    if not words or words[0] not in COMMANDS:
+        parser.parse_args(words)
+        parser.print_help()
+        return 0
+    arguments = commands[words[0]].parse_intermixed_args(_joined_negatives(words[1:]))
+    status: int = importlib.import_module(f"runner.cli.{COMMANDS[words[0]][0]}").execute(arguments)
+    return status
+
+
+def _joined_negatives(words: list[str]) -> list[str]:
+    """argparse would take the value in `--weights -1,2` for an option."""
+    joined: list[str] = []
+    for word in words:
+        if (
+            joined
+            and joined[-1] in ("--inputs", "--weights", "--bias", "--threshold", "--sort")
+            and word[:2] != "--"
+        ):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

@@ -1,0 +1,1 @@
+"""From jobs to results, and from results to the store."""

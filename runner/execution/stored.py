@@ -1,0 +1,120 @@
+"""Bring a stored run back to life, for the commands that look into one."""
+
+import json
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from runner.analysis.result import Result
+from runner.analysis.rows import Row
+from runner.analysis.summary import Summary
+from runner.config.spec import RunSpec, resolve
+from runner.datasets.preparation import Data, prepare
+from runner.errors import BadInput
+from runner.execution.checks import own_sources, short_hash
+from runner.execution.records import RESULT_FORMAT
+from runner.execution.trials import compute
+from runner.processes import CAN_FORK, cores
+from runner.tracking import reading
+from runner.tracking.connection import disconnect
+from runner.tracking.location import Location
+from runner.tracking.records import Selection
+
+if TYPE_CHECKING:
+    from runner.execution.explaining import Explained
+
+Document = dict[str, Any]  # the content of result.json
+
+
+def one_run(location: Location, reference: str) -> Row:
+    """A sweep stands for its winner, if it has just one."""
+    selection = reading.select(location, [reference])
+    if len(selection.rows) == 1:
+        return selection.rows[0]
+    contests = Summary(selection.rows, selection.rank_by, selection.swept).contests
+    if len(contests) != 1 or contests[0].winner is None:
+        raise BadInput(
+            f"{reference} is a sweep with no single winner. Name one of its runs: "
+            f"`neuron compare {reference} --each` lists them."
+        )
+    return contests[0].winner.rows[0]
+
+
+def document_of(location: Location, row: Row) -> Document:
+    try:
+        document: Document = json.loads(reading.read_artifact(location, row.run_id, "result.json"))
+        version = document["format"]
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
+        raise BadInput(
+            f"The result.json of run {row.run_id[:8]} is damaged. Compute the run again."
+        ) from None
+    if version != RESULT_FORMAT:
+        raise BadInput(f"Run {row.run_id[:8]} is from a newer neuron-runner. Upgrade to open it.")
+    return document
+
+
+def spec_of(document: Document) -> RunSpec:
+    """The stored spec, provided that the user's Python files are still those that it ran."""
+    spec = resolve(document["config"])
+    for key, source in own_sources(spec).items():
+        if short_hash(source) != document["provenance"]["own_code"][key]:
+            raise BadInput(
+                f"The file in {key} has changed since this run. Restore it from the run's "
+                "artifacts (code/), or compute the run again."
+            )
+    return spec
+
+
+def checked_data(document: Document, spec: RunSpec) -> Data:
+    data = prepare(spec.dataset, spec.seed)
+    if data.table.digest != document["provenance"]["data_hash"]:
+        raise BadInput("The data has changed since this run. Restore it, or compute the run again.")
+    return data
+
+
+def recompute(document: Document) -> Result:
+    spec = spec_of(document)
+    checked_data(document, spec)
+    result = compute(spec)
+    if result.weights_and_bias.tolist() != [*document["weights"], document["bias"]]:
+        raise BadInput(
+            "Training this run again gives other weights than the stored ones, so it cannot be "
+            "drawn. `neuron verify` says where they differ."
+        )
+    return result
+
+
+def explain_selection(
+    location: Location, selection: Selection, formats: Sequence[str]
+) -> "list[Explained]":
+    """A run's section, or a sweep's overview followed by its winners."""
+    from runner.analysis.head_to_head import head_to_head
+    from runner.analysis.study import study
+    from runner.execution import explaining
+
+    parts, studied = [], dict.fromkeys(selection.rows, True)
+    if selection.is_sweep:
+        summary = Summary(selection.rows, selection.rank_by, selection.swept)
+        matches = head_to_head(
+            summary, lambda row, metric: reading.read_trials(location, row.run_id, metric)
+        )
+        parts.append(
+            explaining.describe_sweep(summary, matches, selection.title, selection.command)
+        )
+        explaining.add_tables(parts[0], summary)
+        studied = explaining.winners_of(summary)
+    for row, drawn in studied.items():
+        try:
+            parts.append(
+                explaining.describe_run(row, study(recompute(document_of(location, row))), drawn)
+            )
+        except BadInput as reason:
+            if not selection.is_sweep:
+                raise
+            parts[0].section.paragraphs.append(
+                f"No figures for {explaining.run_name(row)}: {reason}"
+            )
+            logging.getLogger(__name__).warning(parts[0].section.paragraphs[-1])
+    disconnect()  # before any fork
+    explaining.draw(parts, cores() * CAN_FORK, formats)
+    return parts

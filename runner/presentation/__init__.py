@@ -1,0 +1,1 @@
+"""Terminal text, tables, figures and the HTML report."""

@@ -1,0 +1,145 @@
+"""One look for every figure, and the way from a drawing to PNG or PDF bytes."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from runner.processes import process_pool
+
+# Okabe and Ito's colours. Markers or dashes always repeat what a colour says.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+)
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "#000000", "#999999")
+MARKERS = "o^sDvPX*"
+DASHES = ("-", "--", "-.", ":")
+GREY = "#666666"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # a fixed place spares measuring every tick label
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-7, 9),
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "text.parse_math": False,  # a $ in a column's name is text
+    "text.usetex": False,
+    "image.interpolation": "nearest",
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    name: str
+    caption: str
+    draw: Callable[[], Figure]
+
+
+def panels(
+    rows: int = 1,
+    columns: int = 1,
+    size: tuple[float, float] = (3.4, 2.6),
+    margins: tuple[float, float, float, float] = (0.75, 0.2, 0.55, 0.4),
+    heading: str = "",
+) -> tuple[Figure, list[Any]]:
+    """Panels of `size` inches, each inside `margins`: left, right, bottom, top.
+
+    Fixed margins make a figure twice as fast as a layout engine does.
+    """
+    left, right, bottom, top = margins
+    cell = (left + size[0] + right, bottom + size[1] + top)
+    width, height = columns * cell[0], rows * cell[1] + 0.3 * bool(heading)
+    figure = Figure((width, height))
+    FigureCanvasAgg(figure)
+    if heading:
+        figure.text(
+            0.15 / width,
+            1 - 0.25 / height,
+            shorten(heading, int(width * 11)),
+            size=11,
+            weight="bold",
+        )
+    places = [
+        ((column * cell[0] + left) / width, ((rows - 1 - row) * cell[1] + bottom) / height)
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return figure, [
+        figure.add_axes((*place, size[0] / width, size[1] / height)) for place in places
+    ]
+
+
+def label(axes: Any, title: str, x: str = "", y: str = "") -> None:
+    axes.set(title=title, xlabel=shorten(x, 60), ylabel=shorten(y, 45))
+
+
+def plain_ticks(axis: Any, form: str = "{:g}", factor: float = 1) -> None:
+    """0.01 where a logarithmic axis would write a power of ten."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: form.format(value * factor)))
+    axis.set_minor_locator(NullLocator())
+
+
+def few_ticks(axis: Any, whole: bool = False) -> None:
+    axis.set_major_locator(
+        MaxNLocator(5, steps=(1, 2, 5, 10), integer=whole, min_n_ticks=2 - whole)
+    )
+
+
+def shorten(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
+    files = {}
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    # Matplotlib warns of flat axes and missing glyphs, and draws the right thing anyway.
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        figure = drawing.draw()
+        for form in formats:
+            out = io.BytesIO()
+            options: Any = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}
+            figure.savefig(out, format=form, dpi=110, **options)
+            files[f"{drawing.name}.{form}"] = out.getvalue()
+    return files
+
+
+_inherited: list[Drawing] = []  # forked workers find their drawings here, with no pickling
+
+
+def _render_inherited(place: int, formats: Sequence[str]) -> dict[str, bytes]:
+    return render(_inherited[place], formats)
+
+
+def render_all(
+    drawings: Sequence[Drawing], formats: Sequence[str], forks: int = 0
+) -> list[dict[str, bytes]]:
+    if min(forks, len(drawings)) < 2:
+        return [render(drawing, formats) for drawing in drawings]
+    _inherited[:] = drawings
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        pool = process_pool(min(forks, len(drawings)))
+        try:
+            tasks = [pool.submit(_render_inherited, i, formats) for i in range(len(drawings))]
+            return [task.result() for task in tasks]
+        finally:
+            pool.shutdown(cancel_futures=True)
+            _inherited.clear()

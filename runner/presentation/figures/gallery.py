@@ -1,0 +1,52 @@
+"""Which figures suit a run or a sweep. The slowest to draw comes first."""
+
+from functools import partial
+
+from runner.analysis.head_to_head import Match
+from runner.analysis.study import Study
+from runner.analysis.summary import Summary
+from runner.presentation.figures import comparison, learning, sweeps, weights
+from runner.presentation.figures.canvas import Drawing
+
+
+def for_run(study: Study, heading: str) -> list[Drawing]:
+    result, table = study.result, study.result.data.table
+    drawings = []
+    if study.comparison is not None:
+        draw = partial(comparison.activation_comparison, study, heading)
+        drawings.append(Drawing("activation_comparison", "Activation comparison", draw))
+    chosen = [("learning_curves", "Learning curves", learning.learning_curves)]
+    if result.trials:
+        chosen.append(("trials", "The spread of the trials", learning.trial_histograms))
+    if study.comparison is not None:
+        views = {1: weights.one_input, 2: weights.boundary, 3: weights.three_inputs}
+        if view := views.get(len(table.features)):
+            chosen.append(("boundary", "Where the decision changes", view))
+        if table.image_shape:
+            chosen.append(("weights", "The weights as a picture", weights.weight_image))
+            chosen.append(("mistakes", "The worst mistakes", weights.worst_mistakes))
+        elif len(result.fit.weights) > 2:
+            chosen.append(("weights", "The weights by name", weights.named_weights))
+        chosen.append(("confusion_matrix", "Confusion matrix", learning.confusion_matrix))
+        chosen.append(("roc", "ROC curve", learning.roc))
+    drawings += [Drawing(name, caption, partial(draw, result)) for name, caption, draw in chosen]
+    if table.image_shape and study.corrections:
+        drawings.append(
+            Drawing("correction", "One correction", partial(weights.one_correction, study))
+        )
+    return drawings
+
+
+def for_sweep(summary: Summary, matches: list[Match]) -> list[Drawing]:
+    drawings = []
+    if sweeps.is_class_pairs(summary) and summary.hardest_first:
+        draw = partial(sweeps.class_pairs, summary)
+        drawings.append(Drawing("heat_map", "Every pair of classes", draw))
+    if summary.setting_keys if drawings else summary.varying:
+        draw = partial(sweeps.against_settings, summary)
+        drawings.append(Drawing("sweep", "The result against each swept setting", draw))
+    if paired := [match for match in matches if len(match.pairs) > 1]:
+        drawings.append(
+            Drawing("head_to_head", "Paired by seed", partial(sweeps.head_to_head, paired))
+        )
+    return drawings

@@ -1,0 +1,106 @@
+"""How a run learned, and how well."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from runner.analysis.metrics import confusion, roc_auc, roc_curve
+from runner.analysis.result import Result
+from runner.neurons.training import Responder
+from runner.presentation.figures.canvas import (
+    BLUE,
+    COLOURS,
+    DASHES,
+    GREY,
+    few_ticks,
+    label,
+    panels,
+    plain_ticks,
+    shorten,
+)
+
+_PARTS = ("train", "validation", "test")
+
+
+def learning_curves(result: Result) -> Figure:
+    figure, (accuracy, loss) = panels(1, 2)
+    curves = result.curve_points()
+    for axes, measure in ((accuracy, "accuracy"), (loss, "loss")):
+        for style, part in enumerate(_PARTS):
+            if curve := curves.get(f"{part}_{measure}"):
+                marker = "o" if len(curve["epochs"]) < 30 else ""
+                axes.plot(
+                    curve["epochs"],
+                    curve["values"],
+                    DASHES[style],
+                    color=COLOURS[style],
+                    marker=marker,
+                    ms=3,
+                    label=part,
+                )
+        few_ticks(axes.xaxis, whole=True)
+    learner = result.spec.learner
+    losses = curves["train_loss"]["values"]
+    if losses and max(losses) > 1000 * min(losses) > 0:
+        loss.set_yscale("log")
+    plain_ticks(loss.yaxis)
+    mean = ", mean of the trials" * bool(result.trials)
+    label(accuracy, f"Accuracy{mean}", "epoch", "share of rows right")
+    name = (
+        (learner.training.loss or "perceptron criterion")
+        .replace("_", "-")
+        .replace("squared", "squared error / 2")
+    )
+    label(loss, f"Loss{mean}", "epoch", name)
+    accuracy.legend(loc="lower right")
+    return figure
+
+
+def confusion_matrix(result: Result) -> Figure:
+    part, rows = list(result.data.examples.parts.items())[-1]
+    predicted = Responder(result.spec.learner).classes(result.fit.z[rows])
+    counts = np.reshape(confusion(predicted, result.data.examples.y[rows]), (2, 2))
+    figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
+    axes.imshow(counts, cmap="Blues", vmin=0)
+    for (actual, guess), count in np.ndenumerate(counts):
+        colour = "white" if count > counts.max() / 2 else "black"
+        axes.text(guess, actual, f"{count:,}", ha="center", va="center", color=colour, size=13)
+    names = [shorten(name, 16) for name in result.data.table.classes]
+    axes.set_xticks((0, 1), names)
+    axes.set_yticks((0, 1), names, rotation=90, va="center")
+    label(axes, f"Confusion matrix, {part} rows", "predicted class", "true class")
+    return figure
+
+
+def roc(result: Result) -> Figure:
+    figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
+    axes.plot((0, 1), (0, 1), ":", color=GREY, lw=1, label="guessing")
+    for part, rows in result.data.examples.parts.items():
+        z, y, style = result.fit.z[rows], result.data.examples.y[rows], _PARTS.index(part)
+        if y.min() < y.max():
+            name = f"{part} (AUC {roc_auc(z, y):.3f})"
+            axes.plot(*roc_curve(z, y), DASHES[style], color=COLOURS[style], label=name)
+    positive = shorten(result.data.table.classes[1], 18)
+    label(axes, f"ROC for class {positive}", "false positive rate", "true positive rate")
+    axes.legend(loc="lower right")
+    return figure
+
+
+def trial_histograms(result: Result) -> Figure:
+    assert result.trials is not None
+    accuracy = next(f"{p}_accuracy" for p in reversed(_PARTS) if f"{p}_accuracy" in result.trials)
+    figure, all_axes = panels(1, 2)
+    for axes, name in zip(all_axes, ("updates", accuracy), strict=True):
+        values = np.array(result.trials[name])
+        distinct = np.unique(values)
+        edges = np.histogram_bin_edges(values, min(40, 2 * len(distinct) - 1))
+        if name == "updates" and 0 < np.ptp(values) < 80:  # a bar for each whole number
+            edges = np.arange(distinct[0] - 0.5, distinct[-1] + 1)
+        axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=BLUE)
+        axes.axvline(values.mean(), color="black", label=f"mean {values.mean():.4g}")
+        axes.axvline(
+            np.median(values), color="black", ls=":", label=f"median {np.median(values):.4g}"
+        )
+        few_ticks(axes.xaxis)
+        label(axes, f"{name} in {len(values):,} trials", name, "trials")
+        axes.legend()
+    return figure

@@ -1,0 +1,77 @@
+// Redraws a two-input neuron's decision regions for the update that the slider points at.
+for (const figure of document.querySelectorAll(".replay")) {
+  const run = JSON.parse(figure.querySelector("script").textContent);
+  const slider = figure.querySelector("input");
+  const pen = figure.querySelector("canvas").getContext("2d");
+  const [left, top, width, height] = [60, 28, 410, 350];
+  const [[x0, x1], [y0, y1]] = run.limits;
+  const place = ([x, y]) => [left + ((x - x0) / (x1 - x0)) * width, top + ((y1 - y) / (y1 - y0)) * height];
+  const short = (value) => String(Number(value.toPrecision(4)));
+
+  const fires = (w, point) => {
+    const { binarize, products, offset, scale } = run.transform;
+    const raw = binarize === null ? point : point.map((value) => Number(value >= binarize));
+    const x = [...raw, ...products.map((term) => term.reduce((product, j) => product * raw[j], 1))];
+    const sum = x.reduce((z, value, j) => z + w[j] * (offset ? (value - offset[j]) / scale[j] : value), 0);
+    return sum + w.at(-1) >= run.level;
+  };
+
+  const mark = ([x, y], target, size) => {
+    pen.fillStyle = target ? "#E69F00" : "#0072B2";
+    pen.beginPath();
+    if (target) [[0, -1.2], [1.1, 0.8], [-1.1, 0.8]].forEach(([a, b]) => pen.lineTo(x + a * size, y + b * size));
+    else pen.arc(x, y, size, 0, 7);
+    pen.fill();
+  };
+
+  const drawAxes = () => {
+    pen.font = "12px sans-serif";
+    run.classes.forEach((name, target) => {
+      mark([left + 6 + 200 * target, 12], target, 5);
+      pen.fillStyle = "#000";
+      pen.textAlign = "left";
+      pen.fillText(`class ${name}`, left + 16 + 200 * target, 16, 180);
+    });
+    pen.fillText(short(x0), left, top + height + 15);
+    pen.textAlign = "right";
+    pen.fillText(short(x1), left + width, top + height + 15);
+    pen.fillText(short(y0), left - 4, top + height);
+    pen.fillText(short(y1), left - 4, top + 10);
+    pen.textAlign = "center";
+    pen.fillText(run.features[0], left + width / 2, top + height + 30, width);
+    pen.rotate(-Math.PI / 2);
+    pen.fillText(run.features[1], -(top + height / 2), 40, height - 40);
+    pen.resetTransform();
+  };
+
+  const draw = () => {
+    const step = Number(slider.value);
+    const w = run.weights[step];
+    pen.clearRect(left, top, width, height);
+    for (let across = 0; across < width; across += 2) {
+      for (let down = 0; down < height; down += 2) {
+        const point = [x0 + ((across + 1) / width) * (x1 - x0), y1 - ((down + 1) / height) * (y1 - y0)];
+        pen.fillStyle = fires(w, point) ? "#FCE9C2" : "#D5E8F5";
+        pen.fillRect(left + across, top + down, 2, 2);
+      }
+    }
+    run.points.forEach((point, i) => mark(place(point), run.targets[i], run.points.length < 30 ? 6 : 3));
+    if (run.examples[step]) {
+      pen.beginPath();
+      pen.arc(...place(run.examples[step]), 11, 0, 7);
+      pen.stroke();
+    }
+    const ringed = run.examples[step] ? ", on the ringed row" : "";
+    figure.querySelector("output").textContent =
+      `${run.labels[step]}${ringed}. Weights ${w.slice(0, -1).map(short).join(", ")}; bias ${short(w.at(-1))}.`;
+  };
+
+  drawAxes();
+  pen.beginPath();
+  pen.rect(left, top, width, height);
+  pen.clip();
+  slider.max = run.weights.length - 1;
+  slider.value = slider.max;
+  slider.addEventListener("input", draw);
+  draw();
+}

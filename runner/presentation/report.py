@@ -1,0 +1,63 @@
+"""One HTML page that needs nothing else: no network, no other file."""
+
+import base64
+from dataclasses import dataclass, field
+from importlib import resources
+from typing import Any
+
+import jinja2
+
+from runner.analysis.boundary import moves, plane_of
+from runner.analysis.result import Result
+from runner.presentation.tables import TextTable
+
+MOST_TABLE_ROWS = 2000
+
+
+@dataclass
+class Section:
+    """A run, or a sweep's overview."""
+
+    heading: str
+    command: str | None = None
+    paragraphs: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+    tables: list[TextTable] = field(default_factory=list)
+    figures: list[tuple[str, bytes]] = field(default_factory=list)  # caption, PNG
+    details: list[tuple[str, TextTable]] = field(default_factory=list)  # folded away
+    replay: dict[str, Any] | None = None
+
+
+def replay_of(result: Result) -> dict[str, Any]:
+    """What the slider needs to redraw the boundary of a two-input neuron after each update."""
+    data, plane, steps = result.data, plane_of(result, (0, 1), resolution=2), moves(result)
+
+    def raw(row: int | None) -> list[float] | None:
+        point = None if row is None else data.table.x[data.rows[row]].tolist()
+        return point if point and all(value == value for value in point) else None
+
+    return {
+        "features": data.table.features,
+        "classes": data.table.classes,
+        "limits": plane.limits,
+        "points": plane.points.tolist(),
+        "targets": plane.y.tolist(),
+        "transform": data.transform.as_dict(),
+        "level": plane.level,
+        "weights": steps.weights.tolist(),
+        "labels": steps.labels,
+        "examples": [raw(row) for row in steps.rows],
+    }
+
+
+def render_page(sections: list[Section]) -> str:
+    files = resources.files(__package__)
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return environment.from_string((files / "report.html").read_text("utf-8")).render(
+        sections=sections,
+        script=(files / "replay.js").read_text("utf-8"),
+        most_rows=MOST_TABLE_ROWS,
+    )

@@ -1,0 +1,87 @@
+"""One table, five formats. Users' text stays text in each."""
+
+import csv
+import io
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+FORMATS = ("table", "csv", "json", "markdown", "latex")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    """Short, but never so short that 0.99996 reads as 1."""
+    if float(value).is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    text = f"{value:.{max(digits, len(str(int(abs(value)))) if abs(value) < 1e9 else 0)}g}"
+    return f"{value:.{digits + 3}g}" if text == "1" and digits < 10 else text
+
+
+@dataclass
+class TextTable:
+    columns: list[str]
+    rows: list[list[Any]]
+    note: str = ""
+    digits: int = 4
+
+    def text(self, cell: Any) -> str:
+        if cell is None or (isinstance(cell, float) and not math.isfinite(cell)):
+            return ""
+        text = number_text(cell, self.digits) if isinstance(cell, float) else str(cell)
+        return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, map(_finite, row), strict=True)) for row in self.rows]
+
+    def render(self, form: str) -> str:
+        if form == "json":
+            return json.dumps(self.records(), indent=1, ensure_ascii=False) + "\n"
+        if form == "csv":
+            out = io.StringIO()
+            writer = csv.writer(out, lineterminator="\n")
+            writer.writerows(map(_for_spreadsheet, row) for row in (self.columns, *self.rows))
+            return out.getvalue()
+
+        from tabulate import tabulate
+
+        escape = {"markdown": for_markdown, "latex": _for_latex}.get(form, str)
+        head, *body = ([escape(self.text(c)) for c in row] for row in (self.columns, *self.rows))
+        style = {"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[form]
+        return tabulate(body, head, style, disable_numparse=True) + "\n"
+
+
+def _finite(cell: Any) -> Any:
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def _for_spreadsheet(cell: Any) -> Any:
+    """A leading quote keeps a spreadsheet from running text as a formula."""
+    if isinstance(cell, str):
+        is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
+        return f"'{cell}" if is_formula else cell
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15
+    return int(cell) if is_whole else _finite(cell)
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"[\\`*|<>&$~]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a row's \\, a bracket or a star would be read as its argument
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+
+
+def _for_latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))

@@ -1,0 +1,1 @@
+"""MLflow, through its public client. It is imported only inside the functions that call it."""

@@ -1,0 +1,216 @@
+"""Open a store: create an embedded one safely, and fail fast on one that cannot be used."""
+
+import contextlib
+import functools
+import gc
+import logging
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from runner.errors import BadInput, Failure, without_credentials
+from runner.tracking.location import Location, embedded
+from runner.tracking.relocation import LOCAL_TAG, relocate
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_databases: set[str] = set()
+_engines: set[Any] = set()
+
+
+@functools.cache
+def import_mlflow() -> Any:
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+    os.environ.setdefault("MLFLOW_DISABLE_AGENT_HINT", "true")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # else it tries for minutes
+    with _collector_paused():
+        import mlflow
+        import sqlalchemy
+
+    @sqlalchemy.event.listens_for(sqlalchemy.Engine, "engine_connect")
+    def tune(connection: Any) -> None:
+        if connection.engine.url.database in _databases and "tuned" not in connection.info:
+            connection.info["tuned"] = True
+            _engines.add(connection.engine)
+            # With a write-ahead log, this cannot corrupt the store and survives a killed process.
+            raw = connection.connection.driver_connection
+            if raw.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+                raw.execute("PRAGMA synchronous = NORMAL")
+
+    return mlflow
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing MLflow makes a million objects and no garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def uses_store(
+    function: Callable[Concatenate[Location, P], T],
+) -> Callable[Concatenate[Location, P], T]:
+    """Whatever goes wrong below the client becomes one message, with no password in it."""
+
+    @functools.wraps(function)
+    def guarded(location: Location, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        mlflow = import_mlflow()
+        from sqlalchemy.exc import SQLAlchemyError
+
+        logger = logging.getLogger("mlflow")
+        level = logger.level
+        logger.setLevel(logging.CRITICAL)
+        try:
+            return function(location, *args, **kwargs)
+        except (mlflow.MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
+            reason = without_credentials(str(error)).strip().splitlines()[0][:300]
+            remedy = (
+                "the disk has room and the folder is writable"
+                if location.database
+                else "the server is up"
+            )
+            raise Failure(
+                f"The MLflow store {location} failed: {reason}. Check that {remedy}, and run the "
+                "same command again: finished runs are kept."
+            ) from None
+        finally:
+            logger.setLevel(level)
+
+    return guarded
+
+
+@functools.cache
+def connect(location: Location) -> "MlflowClient":
+    mlflow = import_mlflow()
+    if location.database is None:
+        _probe(location)
+    else:
+        if location.is_missing:
+            _create(location)
+        _check_schema(location)
+        relocate(location)
+        _databases.add(location.database.as_posix())
+    with _collector_paused():
+        client: MlflowClient = mlflow.MlflowClient(location.uri)
+    return client
+
+
+def disconnect() -> None:
+    connect.cache_clear()
+    _experiment_id.cache_clear()
+    for engine in _engines:
+        engine.dispose()
+
+
+def store_lock(location: Location) -> Any:
+    from filelock import FileLock
+
+    (location.artifacts / ".locks").mkdir(parents=True, exist_ok=True)
+    return FileLock(location.artifacts / ".locks" / "store")
+
+
+def _create(location: Location) -> None:
+    """MLflow's own creation is neither atomic nor safe in parallel: lock, build aside, rename."""
+    import tempfile
+
+    assert location.database is not None
+    with store_lock(location), tempfile.TemporaryDirectory() as scratch:
+        if not location.is_missing:
+            return
+        draft = embedded(Path(scratch, "mlflow.db"))
+        assert draft.database is not None
+        _databases.add(draft.database.as_posix())
+        with contextlib.closing(sqlite3.connect(draft.database)) as database:
+            # A write-ahead log lets writers overlap, and halves the time of a sweep.
+            database.execute("PRAGMA journal_mode = WAL")
+        with _collector_paused():
+            import_mlflow().MlflowClient(draft.uri)
+        for engine in _engines:
+            engine.dispose()
+        beside = location.artifacts / ".locks" / "new.db"
+        beside.write_bytes(draft.database.read_bytes())
+        for leftover in ("-wal", "-shm"):  # of a store that was deleted by hand
+            Path(f"{location.database}{leftover}").unlink(missing_ok=True)
+        beside.replace(location.database)
+
+
+def _check_schema(location: Location) -> None:
+    """MLflow would migrate an older store in place, and calls a newer one out of date."""
+    assert location.database is not None
+    try:
+        with contextlib.closing(sqlite3.connect(location.database, timeout=20)) as database:
+            (revision,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
+    except (sqlite3.DatabaseError, TypeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(
+            ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY", "SQLITE_IOERR", "SQLITE_FULL")
+        ):
+            raise
+        raise BadInput(
+            f"{location} is damaged or is not an MLflow store ({error}). It was not changed. "
+            "Move it away to start a new store, or set tracking.uri."
+        ) from None
+    from runner.tracking.schema import bring_up_to_date
+
+    bring_up_to_date(location, revision)
+
+
+def _probe(location: Location) -> None:
+    mlflow = import_mlflow()
+    quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "3"}
+    usual = {name: os.environ.get(name) for name in quick}
+    os.environ.update(quick)
+    try:
+        mlflow.MlflowClient(location.uri).search_experiments(max_results=1)
+    except mlflow.MlflowException as error:
+        if error.get_http_status_code() in (401, 403):
+            raise BadInput(
+                f"The MLflow server {location} refused the login. "
+                "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+            ) from None
+        raise BadInput(
+            f"No MLflow server answers at {location}. Check the address, or remove tracking.uri "
+            "and MLFLOW_TRACKING_URI to log to this folder."
+        ) from None
+    finally:
+        for name, value in usual.items():
+            os.environ.pop(name) if value is None else os.environ.update({name: value})
+
+
+@uses_store
+def experiment_id(location: Location, name: str) -> str:
+    return _experiment_id(location, name)
+
+
+@functools.cache
+def _experiment_id(location: Location, name: str) -> str:
+    mlflow, client = import_mlflow(), connect(location)
+    found = client.get_experiment_by_name(name)
+    if found is None:
+        local = (location.artifacts.as_uri(), {LOCAL_TAG: "true"}) if location.database else ()
+        try:
+            return str(client.create_experiment(name, *local))
+        except mlflow.MlflowException as error:  # another command may have just made it
+            if (found := client.get_experiment_by_name(name)) is None:
+                raise error
+    if found.lifecycle_stage == "deleted":
+        raise BadInput(
+            f"The MLflow experiment {name!r} was deleted, and MLflow keeps its name. Add "
+            "tracking.experiment=NAME, or restore it: mlflow experiments restore -x "
+            f"{found.experiment_id}"
+        )
+    if location.database and found.artifact_location.startswith("mlflow-artifacts:"):
+        relocate(location, adopt=found.experiment_id)
+    return str(found.experiment_id)

@@ -1,0 +1,50 @@
+"""Hand store calls to other processes, so that MLflow's slow parts overlap with training."""
+
+import contextlib
+import gc
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Concatenate, ParamSpec, TypeVar
+
+from runner.processes import process_pool
+from runner.tracking.connection import connect, disconnect, import_mlflow, uses_store
+from runner.tracking.location import Location
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Desk:
+    """With no processes it uses a thread, which keeps MLflow imported between Python calls."""
+
+    def __init__(self, location: Location, processes: int) -> None:
+        self.location, self.processes = location, processes
+        self._pool: Executor = ThreadPoolExecutor(1)
+        if processes:
+            self._pool = process_pool(processes, _get_ready, location)
+            self._pool.submit(int)  # a pool starts its workers at the first task
+
+    def submit(
+        self, function: Callable[Concatenate[Location, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Future[T]:
+        return self._pool.submit(function, self.location, *args, **kwargs)
+
+    def call(
+        self, function: Callable[Concatenate[Location, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return self.submit(function, *args, **kwargs).result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        disconnect()
+        self.location.settle()
+
+
+def _get_ready(location: Location) -> None:
+    gc.disable()
+    import_mlflow()
+    if location.database and not location.is_missing:
+        with contextlib.suppress(Exception):  # the first real call reports it
+            uses_store(connect)(location)
+    gc.freeze()
+    gc.enable()

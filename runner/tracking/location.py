@@ -1,0 +1,58 @@
+"""Which store is meant, without opening it."""
+
+import contextlib
+import os
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from runner.errors import BadInput, without_credentials
+
+_SERVERS = ("http://", "https://")
+
+
+@dataclass(frozen=True)
+class Location:
+    uri: str
+    database: Path | None = None  # of an embedded store
+
+    @property
+    def artifacts(self) -> Path:
+        assert self.database is not None
+        return self.database.parent / "mlruns"
+
+    @property
+    def is_missing(self) -> bool:
+        return self.database is not None and not (
+            self.database.is_file() and self.database.stat().st_size
+        )
+
+    def __str__(self) -> str:
+        return str(self.database) if self.database else without_credentials(self.uri)
+
+    def settle(self) -> None:
+        """The last connection to close folds SQLite's side files back into the one file."""
+        if self.database and not self.is_missing:
+            with (
+                contextlib.suppress(sqlite3.Error),
+                contextlib.closing(sqlite3.connect(self.database)) as db,
+            ):
+                db.execute("PRAGMA schema_version")
+
+
+def embedded(database: Path) -> Location:
+    database = database.expanduser().resolve()
+    return Location(f"sqlite:///{quote(database.as_posix(), safe='/:')}", database)
+
+
+def locate(uri: str | None) -> Location:
+    uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or "sqlite:///mlflow.db"
+    if uri.startswith("sqlite:///") and uri != "sqlite:///:memory:":
+        return embedded(Path(unquote(uri.removeprefix("sqlite:///"))))
+    if uri.startswith(_SERVERS):
+        return Location(uri.rstrip("/"))
+    raise BadInput(
+        "tracking.uri (or MLFLOW_TRACKING_URI) must be sqlite:///FILE.db or an MLflow server's "
+        f"http(s) address, but {without_credentials(uri)!r} was given."
+    )

@@ -1,0 +1,192 @@
+"""Find stored runs: by fingerprint, by the RUN that a user typed, or by experiment."""
+
+import csv
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from runner.analysis.rows import Row
+from runner.errors import BadInput, nearest
+from runner.tracking.connection import connect, uses_store
+from runner.tracking.location import Location
+from runner.tracking.records import KIND_TAG, PARENT_TAG, SWEEP_FILE, Selection
+
+_PAGE = 1000
+_FINISHED = "attributes.status = 'FINISHED'"
+
+
+def _existing(location: Location) -> Any:
+    if location.is_missing:
+        raise BadInput(
+            f"There are no runs in {location}. Start with `neuron run`, or change folder."
+        )
+    return connect(location)
+
+
+def _experiments(location: Location) -> dict[str, str]:
+    client, token = _existing(location), None
+    found: dict[str, str] = {}
+    while True:
+        page = client.search_experiments(page_token=token)
+        found |= {experiment.name: experiment.experiment_id for experiment in page}
+        if not (token := page.token):
+            return found
+
+
+def all_experiments(location: Location) -> list[str]:
+    return list(_experiments(location).values())
+
+
+def search(
+    location: Location, experiments: list[str], condition: str, page: int = _PAGE
+) -> Iterator[Any]:
+    """Every match, newest first. Deleted runs are not among them."""
+    client, token = connect(location), None
+    while experiments:
+        runs = client.search_runs(experiments, condition, max_results=page, page_token=token)
+        yield from runs
+        if not (token := runs.token):
+            return
+
+
+def _row(run: Any) -> Row:
+    tags, intern = run.data.tags, sys.intern
+    return Row(
+        params={intern(k): intern(v) for k, v in run.data.params.items()},
+        metrics={intern(k): v for k, v in run.data.metrics.items()},
+        outcome=intern(tags["outcome"]),
+        chosen=tuple(map(intern, tags["chosen"].split(","))),
+        fingerprint=tags["fingerprint"],
+        version=intern(tags["version"]),
+        run_id=run.info.run_id,
+        diagnosis=tags.get("diagnosis"),
+    )
+
+
+def _is_result(run: Any) -> bool:
+    return bool(run.info.status == "FINISHED" and {"fingerprint", "chosen"} <= set(run.data.tags))
+
+
+@uses_store
+def find_finished(
+    location: Location, name: str, code: str, fingerprints: set[str]
+) -> dict[str, Row]:
+    """The newest finished run for each fingerprint that has one."""
+    experiment = None if location.is_missing else _experiments(location).get(name)
+    if experiment is None:
+        return {}
+    found: dict[str, Row] = {}
+    page = min(max(len(fingerprints), 100), _PAGE)
+    runs = search(location, [experiment], f"{_FINISHED} AND tags.code = '{code}'", page)
+    for seen, run in enumerate(runs, 1):
+        fingerprint = run.data.tags.get("fingerprint")
+        if fingerprint in fingerprints and fingerprint not in found:
+            found[fingerprint] = _row(run)
+        if len(found) == len(fingerprints):
+            break
+        # Filters have no OR. In a large store, asking for each of a few beats reading on.
+        if seen % page == 0 and seen > 20 * (len(fingerprints) - len(found)):
+            for fingerprint in fingerprints - set(found):
+                condition = f"{_FINISHED} AND tags.fingerprint = '{fingerprint}'"
+                if (match := next(search(location, [experiment], condition, 1), None)) is not None:
+                    found[fingerprint] = _row(match)
+            break
+    return found
+
+
+def find_run(location: Location, reference: str) -> Any:
+    client, experiments = _existing(location), all_experiments(location)
+    if reference == "last":
+        condition, most = f"tags.{KIND_TAG} LIKE '%'", 1
+    elif re.fullmatch(r"[0-9a-fA-F]{1,32}", reference):
+        condition, most = f"attributes.run_id LIKE '{reference.lower()}%'", 5
+    else:
+        raise BadInput(f"{reference!r} is not a run. Give a run's id, the start of one, or `last`.")
+    runs = client.search_runs(experiments, condition, max_results=most) if experiments else []
+    if not runs:
+        raise BadInput(
+            f"There is no run {reference!r} in {location}. `neuron compare --each` lists them."
+        )
+    if len(runs) > 1:
+        ids = ", ".join(run.info.run_id[: len(reference) + 4] for run in runs)
+        raise BadInput(f"Several runs start with {reference} ({ids}). Give more of the id.")
+    return runs[0]
+
+
+@uses_store
+def select(
+    location: Location, references: Sequence[str], experiment: str | None = None
+) -> Selection:
+    """A sweep stands for all its runs. With no reference: an experiment, or the whole store."""
+    selections = [_select_one(location, find_run(location, reference)) for reference in references]
+    if experiment is not None or not references:
+        known = _experiments(location)
+        if experiment is not None and experiment not in known:
+            raise BadInput(
+                f"{location} has no experiment {experiment!r}. {nearest(experiment, known)}"
+            )
+        ids = list(known.values()) if experiment is None else [known[experiment]]
+        rows = [_row(run) for run in search(location, ids, _FINISHED) if _is_result(run)]
+        selections.append(Selection(rows[::-1], experiment or "All runs"))
+    if not any(selection.rows for selection in selections):
+        raise BadInput(f"There are no finished runs there in {location}. Start with `neuron run`.")
+    if len(selections) == 1:
+        return selections[0]
+    rows = list({row.run_id: row for selection in selections for row in selection.rows}.values())
+    return Selection(rows, f"{len(rows)} runs", gone=sum(s.gone for s in selections))
+
+
+def _select_one(location: Location, run: Any) -> Selection:
+    info, tags = run.info, run.data.tags
+    if tags.get(KIND_TAG) != "sweep":
+        if not _is_result(run):
+            why = tags.get("error") or f"its status is {info.status}"
+            raise BadInput(f"Run {info.run_id[:8]} holds no result: {why}")
+        return Selection([_row(run)], info.run_name, command=tags.get("command"), is_sweep=False)
+
+    sweep = json.loads(read_artifact(location, info.run_id, SWEEP_FILE))
+    experiment, listed = [info.experiment_id], sweep["runs"]
+    children = search(location, experiment, f"tags.`{PARENT_TAG}` = '{info.run_id}'")
+    rows = {child.info.run_id: _row(child) for child in children if _is_result(child)}
+    reused = [run_id for run_id in listed if run_id not in rows]
+    for start in range(0, len(reused), 500):
+        ids = ",".join(f"'{run_id}'" for run_id in reused[start : start + 500] if run_id.isalnum())
+        runs = search(location, experiment, f"attributes.run_id IN ({ids})")
+        rows |= {found.info.run_id: _row(found) for found in runs if _is_result(found)}
+    order = dict.fromkeys([*listed, *reversed(rows)])  # a killed sweep lists only what it reused
+    return Selection(
+        [rows[run_id] for run_id in order if run_id in rows],
+        info.run_name,
+        sweep["rank_by"],
+        tuple(sweep["swept"]),
+        sweep["command"],
+        gone=len(order) - len(rows),
+    )
+
+
+@uses_store
+def read_artifact(location: Location, run_id: str, name: str) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            return Path(connect(location).download_artifacts(run_id, name, scratch)).read_bytes()
+        except Exception:
+            if location.database is None:
+                raise
+            raise BadInput(
+                f"Run {run_id[:8]} has lost its {name}. Keep mlruns/ beside mlflow.db, or "
+                "compute the run again with tracking.reuse=false."
+            ) from None
+
+
+@uses_store
+def latest_experiment(location: Location) -> str:
+    return str(find_run(location, "last").info.experiment_id)
+
+
+def read_trials(location: Location, run_id: str, metric: str) -> list[float]:
+    lines = read_artifact(location, run_id, "trials.csv").decode().splitlines()
+    return [float(trial[metric]) for trial in csv.DictReader(lines)]
