@@ -17,6 +17,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def spare_forks(busy: int = 1) -> int:
+    """How many helpers may be forked beside so many busy processes."""
+    return min(max(cores() - max(busy, 1), 0), 3) if CAN_FORK else 0
+
+
 def process_pool(
     workers: int, prepare: Callable[..., object] = int, *arguments: Any
 ) -> ProcessPoolExecutor:

@@ -101,7 +101,7 @@ def _dry_run(sweep: "Sweep") -> int:
 
 def _run(sweep: "Sweep") -> int:
     from runner.execution.concluding import conclude
-    from runner.processes import CAN_FORK, cores
+    from runner.processes import spare_forks
 
     plan, logbook = sweep.plan, sweep.logbook
     assert logbook is not None
@@ -116,7 +116,7 @@ def _run(sweep: "Sweep") -> int:
             _show_result(result)
 
     announce = _announce_sweep if plan.is_sweep else _announce_run
-    missed = conclude(sweep, cores() * CAN_FORK, announce).missed
+    missed = conclude(sweep, spare_forks(logbook.desk.processes), announce).missed
     if sweep.rows:
         logged = f"sweep {logbook.parent_id}" if plan.is_sweep else f"run {sweep.rows[0].run_id}"
         say(f"Logged {logged} to {logbook.location}. `neuron ui` shows it.")
@@ -142,7 +142,8 @@ def _compute_sweep(sweep: "Sweep") -> None:
     from tqdm import tqdm
 
     assert sweep.logbook is not None
-    sweep.reuse(meanwhile=lambda: importlib.import_module("runner.presentation.figures.gallery"))
+    needed_later = ("runner.presentation.figures.gallery", "scipy.special")
+    sweep.reuse(meanwhile=lambda: list(map(importlib.import_module, needed_later)))
     if sweep.rows:
         say(
             f"Reused {len(sweep.rows):,} of {len(sweep.tasks):,} runs; tracking.reuse=false "

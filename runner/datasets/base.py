@@ -76,6 +76,7 @@ class DatasetSpec(Named):
     )
 
     is_drawn: ClassVar[bool] = False  # whether each trial has rows of its own
+    is_large: ClassVar[bool] = False  # whether a run takes longer to train than to log
     usual_scale: ClassVar[str] = "none"
     usual_order: ClassVar[str] = "shuffle"
     # By the activation: "step", "sigmoid", or "squared" for those that take smaller steps.

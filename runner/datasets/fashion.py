@@ -47,6 +47,7 @@ class Fashion(DatasetSpec):
     )
     path: str | None = setting(None, NULL | PATH, "a folder with the four official IDX files")
 
+    is_large: ClassVar[bool] = True
     paces: ClassVar[dict[str, Pace]] = {
         "step": Pace(0.01, 20),
         "sigmoid": Pace(0.0005, 20),

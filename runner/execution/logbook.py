@@ -30,13 +30,19 @@ _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow
 _MOST_WRITERS = 3  # beyond that they only queue for SQLite's lock
 
 
+def _writers(plan: Plan) -> int:
+    """Gates are all writing and no training. Large data needs half of the cores to train."""
+    is_large = all(job.spec.dataset.is_large for job in plan.jobs)
+    room = cores() // 2 if is_large else cores()
+    return max(1, min(len(plan.jobs) // _RUNS_PER_WRITER, room, _MOST_WRITERS))
+
+
 class Logbook:
     def __init__(self, plan: Plan, command: str, in_process: bool = False) -> None:
         self.plan, self.command = plan, command
         self.location = locate(plan.options.tracking.uri)
         self.experiment = plan.options.tracking.experiment
-        writers = max(1, min(len(plan.jobs) // _RUNS_PER_WRITER, cores(), _MOST_WRITERS))
-        self.desk = Desk(self.location, 0 if in_process else writers)
+        self.desk = Desk(self.location, 0 if in_process else _writers(plan))
         self.parent_id: str | None = None
         self._cleanup = contextlib.ExitStack()
         self._owner = ""

@@ -14,7 +14,7 @@ from runner.errors import BadInput
 from runner.execution.checks import own_sources, short_hash
 from runner.execution.records import RESULT_FORMAT
 from runner.execution.trials import compute
-from runner.processes import CAN_FORK, cores
+from runner.processes import spare_forks
 from runner.tracking import reading
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
@@ -116,5 +116,5 @@ def explain_selection(
             )
             logging.getLogger(__name__).warning(parts[0].section.paragraphs[-1])
     disconnect()  # before any fork
-    explaining.draw(parts, cores() * CAN_FORK, formats)
+    explaining.draw(parts, spare_forks(), formats)
     return parts

@@ -9,9 +9,9 @@ from runner.examples import Floats, Inputs, Labels
 from runner.neurons import state as s
 from runner.neurons.jit import compilable, compiled
 from runner.neurons.maths import RELU, STEP, fires
-from runner.neurons.scoring import Curve, accuracy_and_loss, count_errors, fill_z, respond
+from runner.neurons.scoring import Curve, accuracy_and_loss, count_errors, fill_z, respond, target
 from runner.neurons.state import Integers, Model, Plan, Recorder, Work
-from runner.neurons.vectors import add, add_row, copy, distance, excess, shrink_weights
+from runner.neurons.vectors import add, add_row, copy, distance, excess, prefetch, shrink_weights
 from runner.streams import draw
 
 # A user's rule: given the weights, a row's number and the rate, it returns the new weights.
@@ -112,6 +112,7 @@ def run_epoch(
 ) -> int:
     w, order, errors, counters = work.weights, work.order, work.errors, work.counters
     slowing = 1 + plan.decay * (epoch - 1)
+    look_ahead = 2 + 2048 // (x.shape[1] * x.itemsize + 64)
     recording = len(recorder.steps) > 0
     if plan.order == s.SHUFFLE or (plan.order == s.SHUFFLE_ONCE and epoch == 1):
         for place in range(n):
@@ -130,8 +131,10 @@ def run_epoch(
         # Every row of the batch meets the same weights.
         updating, any_wrong, first_record = False, False, counters[s.TRACED]
         for k in range(size):
-            row, later_row = order[first + k], order[min(first + k + 2, n - 1)]
-            z, output, errors[k] = judge(w, x, y, row, later_row, model, plan.margin, curve)
+            row = order[first + k]
+            if rule is None and first + k + look_ahead < n:
+                prefetch(x, order[first + k + look_ahead])
+            z, output, errors[k] = judge(w, x, y, row, model, plan.margin, curve)
             updating = updating or errors[k] != 0
             newly_wrong = not any_wrong and fires(z, model.cut, model.fires_at_tie) != (y[row] == 1)
             any_wrong = any_wrong or newly_wrong
@@ -194,20 +197,19 @@ def judge(
     x: Inputs,
     y: Labels,
     row: int,
-    later_row: int,
     model: Model,
     margin: float,
     curve: Curve,
 ) -> tuple[float, float, float]:
     """One row's z, output and error. The error times x is the way that the weights should move."""
-    z = excess(w, x, row, later_row, model.threshold, model.one, model.doubt) / model.units_per_z
+    z = excess(w, x, row, model.threshold, model.one, model.doubt) / model.units_per_z
     output, slope = respond(model, z, curve)
-    t = 1.0 if y[row] else model.low_target
+    t = target(model, y[row])
     if model.shape == STEP:
         if margin < 0:
             return z, output, t - output
         side = 2 * t - 1
-        beyond = excess(w, x, row, row, model.threshold + side * margin, model.one, model.doubt)
+        beyond = excess(w, x, row, model.threshold + side * margin, model.one, model.doubt)
         return z, output, (side if side * beyond <= 0 else 0.0)
     # Cross-entropy's derivative cancels the sigmoid's slope, all but its steepness.
     return z, output, (t - output) * (model.steepness if model.cross_entropy else slope)
@@ -219,7 +221,7 @@ def find_mistake(x: Inputs, y: Labels, model: Model, plan: Plan, work: Work, cur
     for place in range(len(work.order)):
         draw_into(work.order, place, plan.order_key, work.counters)
         row = work.order[place]
-        z, _, error = judge(work.weights, x, y, row, row, model, plan.margin, curve)
+        z, _, error = judge(work.weights, x, y, row, model, plan.margin, curve)
         wrong = fires(z, model.cut, model.fires_at_tie) != (y[row] == 1)
         if wrong or (model.shape == STEP and error != 0):
             return place

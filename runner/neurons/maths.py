@@ -31,7 +31,7 @@ def fires(z: Any, cut: float, fires_at_tie: bool) -> Any:
 
 def cross_entropy(z: float, t: float) -> float:
     """-t log y - (1 - t) log(1 - y) for y = sigmoid(z), in a form that cannot overflow."""
-    return max(-z if t == 1 else z, 0.0) + math.log1p(math.exp(-abs(z)))
+    return max(z * (1 - 2 * t), 0.0) + math.log1p(math.exp(-abs(z)))
 
 
 def squared_error(y: float, t: float) -> float:
@@ -55,5 +55,5 @@ def exp(x: float) -> tuple[float, float]:
     middle = (1 / 720 + r * (1 / 5040)) + r2 * (1 / 40320 + r * (1 / 362880))
     high = (1 / 3628800 + r * (1 / 39916800)) + r2 * (1 / 479001600 + r * (1 / 6227020800))
     series = r + r2 * (low + r4 * (middle + r4 * high))
-    e = math.ldexp(1 + series, k)
+    e = (1 + series) * math.ldexp(1.0, k)
     return e, (series if k == 0 else e - 1)

@@ -6,12 +6,17 @@ from runner.examples import Floats, Inputs, Labels
 from runner.neurons.jit import compilable, compiled, interpreted
 from runner.neurons.maths import STEP, activate, cross_entropy, exp, fires, squared_error
 from runner.neurons.state import Model
-from runner.neurons.vectors import excess
+from runner.neurons.vectors import excess, prefetch
 
 Curve = Callable[[float], tuple[float, float]] | None  # a user's activation
 
 for _function in (activate, cross_entropy, exp, fires, squared_error):
     compilable(_function)
+
+
+@compilable
+def target(model: Model, label: int) -> float:
+    return model.low_target + (1 - model.low_target) * float(label)
 
 
 @compilable
@@ -25,9 +30,11 @@ def respond(model: Model, z: float, curve: Curve) -> tuple[float, float]:
 def fill_z(z: Floats, w: Floats, copies: int, x: Inputs, model: Model) -> None:
     """`w` is the sum of so many weight vectors: dividing last keeps an average's ties exact."""
     doubt = model.doubt if copies == 1 else 0.0
-    level, units, last = model.threshold * copies, model.units_per_z * copies, len(x) - 1
+    level, units = model.threshold * copies, model.units_per_z * copies
     for row in range(len(x)):
-        z[row] = excess(w, x, row, min(row + 4, last), level, model.one, doubt) / units
+        if x.shape[1] > 64:
+            prefetch(x, min(row + 4, len(x) - 1))
+        z[row] = excess(w, x, row, level, model.one, doubt) / units
 
 
 @compiled
@@ -42,11 +49,10 @@ def _tally(
 ) -> tuple[float, float]:
     right, loss = 0, 0.0
     for row in range(start, end):
-        t = 1.0 if y[row] else model.low_target
-        is_right = fires(z[row], model.cut, model.fires_at_tie) == (t == 1)
-        right += 1 if is_right else 0
+        t = target(model, y[row])
+        right += 1 if fires(z[row], model.cut, model.fires_at_tie) == (y[row] == 1) else 0
         if model.shape == STEP:
-            loss += 0.0 if is_right else abs(z[row])
+            loss += max(z[row] * (1 - 2 * t), 0.0)
         elif model.cross_entropy:
             loss += cross_entropy(model.steepness * z[row], t)
         else:
@@ -68,7 +74,7 @@ def count_errors(w: Floats, x: Inputs, y: Labels, n: int, model: Model, enough: 
     """Errors in the first n rows, counting no further than `enough`."""
     errors = 0
     for row in range(n):
-        z = excess(w, x, row, row, model.threshold, model.one, model.doubt) / model.units_per_z
+        z = excess(w, x, row, model.threshold, model.one, model.doubt) / model.units_per_z
         if fires(z, model.cut, model.fires_at_tie) != (y[row] == 1):
             errors += 1
             if errors >= enough:

@@ -17,6 +17,7 @@ from runner.neurons.jit import compiled
 
 _DOUBLE, _INDEX, _LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 _CACHE_LINE = 64
+_LANES = (32, 8, 1)  # a row is covered in blocks of these sizes, the largest first
 
 
 def _row(context: Any, builder: Any, kind: Any, matrix: Any, row: Any) -> tuple[Any, Any]:
@@ -31,7 +32,12 @@ def _load(builder: Any, address: Any, offset: Any, lanes: int) -> Any:
     pointer = builder.bitcast(builder.gep(address, [offset]), vector.as_pointer())
     loaded = builder.load(pointer, align=1)
     doubles = ir.VectorType(_DOUBLE, lanes)
-    return loaded if vector == doubles else builder.uitofp(loaded, doubles)
+    if vector == doubles:
+        return loaded
+    # A byte written into the low bits of 2**52 is that much more than it: cheaper than converting.
+    integers = ir.VectorType(_INDEX, lanes)
+    shifted = builder.or_(builder.zext(loaded, integers), integers([0x433 << 52] * lanes))
+    return builder.fsub(builder.bitcast(shifted, doubles), doubles([2.0**52] * lanes))
 
 
 def _fold(builder: Any, vector: Any) -> Any:
@@ -48,7 +54,7 @@ def _dot(_: Any, w: Any, x: Any, row: Any) -> Any:
         weights = context.make_array(w)(context, builder, arguments[0]).data
         inputs, length = _row(context, builder, x, *arguments[1:])
         total, start = cgutils.alloca_once_value(builder, _DOUBLE(0)), _INDEX(0)
-        for lanes in (32, 8, 1):
+        for lanes in _LANES:
             stop = builder.and_(length, _INDEX(-lanes))
             with builder.if_then(builder.icmp_signed("<", start, stop)):
                 sums = cgutils.alloca_once_value(builder, ir.VectorType(_DOUBLE, lanes)(None))
@@ -64,6 +70,26 @@ def _dot(_: Any, w: Any, x: Any, row: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def _add_multiple(_: Any, w: Any, step: Any, x: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        weights = context.make_array(w)(context, builder, arguments[0]).data
+        inputs, length = _row(context, builder, x, *arguments[2:])
+        start = _INDEX(0)
+        for lanes in _LANES:
+            stop, kind = builder.and_(length, _INDEX(-lanes)), ir.VectorType(_DOUBLE, lanes)
+            steps = builder.insert_element(kind(None), arguments[1], _LANE(0))
+            steps = builder.shuffle_vector(steps, steps, ir.VectorType(_LANE, lanes)(None))
+            with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
+                change = builder.fmul(steps, _load(builder, inputs, at, lanes))
+                moved = builder.fadd(_load(builder, weights, at, lanes), change)
+                place = builder.bitcast(builder.gep(weights, [at]), kind.as_pointer())
+                builder.store(moved, place, align=1)
+            start = stop
+
+    return types.void(w, types.float64, x, types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def _prefetch(_: Any, x: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         inputs, length = _row(context, builder, x, *arguments)
@@ -71,7 +97,8 @@ def _prefetch(_: Any, x: Any, row: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [byte, _LANE, _LANE, _LANE])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         stride = _INDEX(_CACHE_LINE * 8 // x.dtype.bitwidth)
-        with cgutils.for_range_slice(builder, _INDEX(0), length, stride) as (at, _):
+        past_end = builder.add(length, builder.sub(stride, _INDEX(1)))  # a row may start mid-line
+        with cgutils.for_range_slice(builder, _INDEX(0), past_end, stride) as (at, _):
             address = builder.bitcast(builder.gep(inputs, [at]), byte)
             builder.call(fetch, [address, _LANE(0), _LANE(3), _LANE(1)])
 
@@ -79,15 +106,18 @@ def _prefetch(_: Any, x: Any, row: Any) -> Any:
 
 
 @compiled
-def excess(
-    w: Floats, x: Inputs, row: int, later_row: int, level: float, one: float, doubt: float
-) -> float:
+def prefetch(x: Inputs, row: int) -> None:
+    """Ask for a row that will be needed soon. Shuffled rows would otherwise wait on memory."""
+    _prefetch(x, row)
+
+
+@compiled
+def excess(w: Floats, x: Inputs, row: int, level: float, one: float, doubt: float) -> float:
     """w·x + (bias - level), where the bias is the last weight and its input is `one`.
 
     Whole numbers may multiply to more than a float holds. A sum within `doubt` of zero is then
     redone in integers: they wrap around on the way, and still end on the true, small value.
     """
-    _prefetch(x, later_row)
     d = x.shape[1]
     total: float = _dot(w, x, row) + (w[d] - level) * one
     if abs(total) < doubt:
@@ -100,10 +130,8 @@ def excess(
 
 @compiled
 def add_row(w: Floats, step: float, x: Inputs, row: int, bias_input: float) -> None:
-    d = x.shape[1]
-    for j in range(d):
-        w[j] += step * x[row, j]
-    w[d] += step * bias_input
+    _add_multiple(w, step, x, row)
+    w[x.shape[1]] += step * bias_input
 
 
 @compiled

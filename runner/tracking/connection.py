@@ -44,6 +44,7 @@ def import_mlflow() -> Any:
             raw = connection.connection.driver_connection
             if raw.execute("PRAGMA journal_mode").fetchone() == ("wal",):
                 raw.execute("PRAGMA synchronous = NORMAL")
+                raw.execute("PRAGMA wal_autocheckpoint = 5000")
 
     return mlflow
 

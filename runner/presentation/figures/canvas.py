@@ -132,14 +132,17 @@ def _render_inherited(place: int, formats: Sequence[str]) -> dict[str, bytes]:
 def render_all(
     drawings: Sequence[Drawing], formats: Sequence[str], forks: int = 0
 ) -> list[dict[str, bytes]]:
-    if min(forks, len(drawings)) < 2:
+    """`forks` helpers work from the front of the list, and this process from the back."""
+    if not forks or len(drawings) < 2:
         return [render(drawing, formats) for drawing in drawings]
     _inherited[:] = drawings
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        pool = process_pool(min(forks, len(drawings)))
+        pool = process_pool(min(forks, len(drawings) - 1))
         try:
             tasks = [pool.submit(_render_inherited, i, formats) for i in range(len(drawings))]
-            return [task.result() for task in tasks]
+            backwards = zip(reversed(tasks), reversed(drawings), strict=True)
+            own = {task: render(drawing, formats) for task, drawing in backwards if task.cancel()}
+            return [own[task] if task in own else task.result() for task in tasks]
         finally:
             pool.shutdown(cancel_futures=True)
             _inherited.clear()
