@@ -1,7 +1,6 @@
 """`neuron run`."""
 
 import argparse
-import importlib
 import shlex
 import sys
 from collections import Counter
@@ -142,8 +141,7 @@ def _compute_sweep(sweep: "Sweep") -> None:
     from tqdm import tqdm
 
     assert sweep.logbook is not None
-    needed_later = ("runner.presentation.figures.gallery", "scipy.special")
-    sweep.reuse(meanwhile=lambda: list(map(importlib.import_module, needed_later)))
+    sweep.reuse(meanwhile=sweep.warm_up)
     if sweep.rows:
         say(
             f"Reused {len(sweep.rows):,} of {len(sweep.tasks):,} runs; tracking.reuse=false "

@@ -3,6 +3,7 @@
 A single run is a sweep of one, with no parent and no reuse.
 """
 
+import importlib
 import time
 from collections import deque
 from collections.abc import Callable
@@ -18,12 +19,12 @@ from runner.config.params import describe, params_of
 from runner.config.plan import Job, Plan
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
-from runner.execution.checks import Identity, Inspector, code_hash
+from runner.execution.checks import Identity, Inspector, code_hash, own_sources
 from runner.execution.expecting import Check, check_expectations
 from runner.execution.logbook import Logbook
 from runner.execution.records import record_of, row_of
 from runner.execution.trials import Stopped, compute
-from runner.neurons.training import Stop
+from runner.neurons.training import Stop, train
 from runner.processes import cores
 from runner.tracking.records import RunRecord
 
@@ -83,14 +84,24 @@ class Sweep:
 
     def reuse(self, meanwhile: Callable[[], object] = int) -> None:
         """`meanwhile` is for work that can be done while the store opens and answers."""
-        if self.logbook and self.plan.is_sweep and self.plan.options.tracking.reuse:
-            tasks = {task.identity.fingerprint: task for task in self.tasks if task.identity}
-            finished = self.logbook.finished(code_hash(), set(tasks))
+        if not (self.logbook and self.plan.is_sweep and self.plan.options.tracking.reuse):
             meanwhile()
-            for fingerprint, row in finished.result().items():
-                task = tasks[fingerprint]
-                task.row, row.reused = row, True
-                row.params, row.chosen = params_of(task.job.spec), task.job.chosen
+            return
+        tasks = {task.identity.fingerprint: task for task in self.tasks if task.identity}
+        finished = self.logbook.finished(code_hash(), set(tasks))
+        meanwhile()
+        for fingerprint, row in finished.result().items():
+            task = tasks[fingerprint]
+            task.row, row.reused = row, True
+            row.params, row.chosen = params_of(task.job.spec), task.job.chosen
+
+    def warm_up(self) -> None:
+        """Load the compiled loop, and what the end of a sweep needs."""
+        spec = self._by_dataset(self.to_do)[0].job.spec
+        if not own_sources(spec):
+            train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
+        for module in ("runner.presentation.figures.gallery", "scipy.special"):
+            importlib.import_module(module)
 
     @staticmethod
     def _by_dataset(tasks: list[Task]) -> list[Task]:

@@ -9,9 +9,26 @@ from runner.examples import Floats, Inputs, Labels
 from runner.neurons import state as s
 from runner.neurons.jit import compilable, compiled
 from runner.neurons.maths import RELU, STEP, fires
-from runner.neurons.scoring import Curve, accuracy_and_loss, count_errors, fill_z, respond, target
+from runner.neurons.scoring import (
+    Curve,
+    accuracy_and_loss,
+    count_errors,
+    fill_z,
+    respond,
+    target,
+    z_of,
+)
 from runner.neurons.state import Integers, Model, Plan, Recorder, Work
-from runner.neurons.vectors import add, add_row, copy, distance, excess, prefetch, shrink_weights
+from runner.neurons.vectors import (
+    add,
+    add_row,
+    copy,
+    distance,
+    dot,
+    prefetch,
+    shrink_weights,
+    two_dots,
+)
 from runner.streams import draw
 
 # A user's rule: given the weights, a row's number and the rate, it returns the new weights.
@@ -34,7 +51,11 @@ def run_epochs(
     rule: Rule,
     curve: Curve,
 ) -> tuple[int, int, int]:
-    """Returns the outcome, the epochs run, and how many vectors `work.kept` is the sum of."""
+    """Returns the outcome, the epochs run, and how many vectors `work.kept` is the sum of.
+
+    Reading the rows costs more than the arithmetic on them. So each epoch also scores the result
+    of the one before, and the loop trains one epoch ahead of the one that it judges.
+    """
     w, curves, counters = work.weights, work.curves, work.counters
     n = ends[0]
     watched_loss = s.VALIDATION_LOSS if ends[1] > n else s.TRAIN_LOSS
@@ -45,19 +66,24 @@ def run_epochs(
         counters[s.POCKET_ERRORS] = count_errors(w, x, y, n, model, n)
 
     for epoch in range(plan.epochs + 1):
-        moved = 0.0
-        if epoch > 0:
-            copy(work.before, w)
-            updates, wrong_steps = counters[s.UPDATES], counters[s.WRONG_STEPS]
-            outcome = run_epoch(x, y, n, epoch, model, plan, work, recorder, rule, curve)
-            curves[epoch, s.EPOCH_UPDATES] = counters[s.UPDATES] - updates
-            curves[epoch, s.EPOCH_WRONG_STEPS] = counters[s.WRONG_STEPS] - wrong_steps
-            moved = distance(w, work.before)
-
+        moved = distance(w, work.before)
+        if outcome == s.RUNNING and epoch > 0 and moved <= plan.tolerance:
+            outcome = s.CONVERGED
         averaging = plan.keep == s.AVERAGE and counters[s.STEPS] > 0
-        candidate = work.spare if averaging or plan.keep == s.POCKET else w
-        copies = counters[s.STEPS] if averaging else 1
-        fill_z(work.z, candidate, copies, x, model)
+        copy(work.candidate, work.spare if averaging or plan.keep == s.POCKET else w)
+        copies = counters[s.COPIES] = counters[s.STEPS] if averaging else 1
+        copy(work.before, w)
+
+        next_outcome, scored_rows = outcome, 0
+        if outcome == s.RUNNING and epoch < plan.epochs and math.isfinite(moved):
+            updates, wrong_steps = counters[s.UPDATES], counters[s.WRONG_STEPS]
+            next_outcome = run_epoch(x, y, n, epoch + 1, model, plan, work, recorder, rule, curve)
+            curves[epoch + 1, s.EPOCH_UPDATES] = counters[s.UPDATES] - updates
+            curves[epoch + 1, s.EPOCH_WRONG_STEPS] = counters[s.WRONG_STEPS] - wrong_steps
+            if next_outcome == s.RUNNING and plan.order != s.RANDOM_MISTAKE:
+                scored_rows = n
+
+        fill_z(work.z, work.candidate, copies, x, scored_rows, model)
         start = 0
         for part in range(3):
             if ends[part] > start:
@@ -70,12 +96,12 @@ def run_epochs(
 
         epochs = epoch
         if epoch % plan.snapshot_every == 0:
-            copy(work.snapshots[epoch // plan.snapshot_every], w)
+            copy(work.snapshots[epoch // plan.snapshot_every], work.before)
         if curves[epoch, watched_loss] < lowest_loss:
             lowest_loss, lowest_at = curves[epoch, watched_loss], epoch
         z_is_kept = plan.keep != s.BEST_VALIDATION or epoch == 0 or validates_better(curves, epoch)
         if z_is_kept:
-            copy(work.kept, candidate)
+            copy(work.kept, work.candidate)
             kept_copies = copies
         else:
             for column in range(s.EPOCH_UPDATES):
@@ -84,16 +110,14 @@ def run_epochs(
         grown = curves[epoch, s.TRAIN_LOSS] > BLOW_UP * (1 + curves[0, s.TRAIN_LOSS])
         if grown and model.shape >= RELU:
             outcome = s.DIVERGED
-        elif outcome == s.RUNNING and epoch > 0:
-            if moved <= plan.tolerance:
-                outcome = s.CONVERGED
-            elif epoch - lowest_at >= plan.patience:
-                outcome = s.STALLED
+        elif outcome == s.RUNNING and epoch - lowest_at >= plan.patience:
+            outcome = s.STALLED
         if outcome != s.RUNNING:
             break
+        outcome = next_outcome
 
     if not z_is_kept:
-        fill_z(work.z, work.kept, kept_copies, x, model)
+        fill_z(work.z, work.kept, kept_copies, x, 0, model)
     return outcome, epochs, kept_copies
 
 
@@ -111,6 +135,7 @@ def run_epoch(
     curve: Curve,
 ) -> int:
     w, order, errors, counters = work.weights, work.order, work.errors, work.counters
+    candidate, copies = work.candidate, counters[s.COPIES]
     slowing = 1 + plan.decay * (epoch - 1)
     look_ahead = 2 + 2048 // (x.shape[1] * x.itemsize + 64)
     recording = len(recorder.steps) > 0
@@ -134,7 +159,9 @@ def run_epoch(
             row = order[first + k]
             if rule is None and first + k + look_ahead < n:
                 prefetch(x, order[first + k + look_ahead])
-            z, output, errors[k] = judge(w, x, y, row, model, plan.margin, curve)
+            wx, candidate_x = two_dots(w, candidate, x, row)
+            work.z[row] = z_of(candidate_x, candidate, copies, x, row, model.threshold, model)
+            z, output, errors[k] = judge(wx, w, x, y, row, model, plan.margin, curve)
             updating = updating or errors[k] != 0
             newly_wrong = not any_wrong and fires(z, model.cut, model.fires_at_tie) != (y[row] == 1)
             any_wrong = any_wrong or newly_wrong
@@ -193,6 +220,7 @@ def run_epoch(
 
 @compilable
 def judge(
+    wx: float,
     w: Floats,
     x: Inputs,
     y: Labels,
@@ -202,14 +230,14 @@ def judge(
     curve: Curve,
 ) -> tuple[float, float, float]:
     """One row's z, output and error. The error times x is the way that the weights should move."""
-    z = excess(w, x, row, model.threshold, model.one, model.doubt) / model.units_per_z
+    z = z_of(wx, w, 1, x, row, model.threshold, model)
     output, slope = respond(model, z, curve)
     t = target(model, y[row])
     if model.shape == STEP:
         if margin < 0:
             return z, output, t - output
         side = 2 * t - 1
-        beyond = excess(w, x, row, model.threshold + side * margin, model.one, model.doubt)
+        beyond = z_of(wx, w, 1, x, row, model.threshold + side * margin, model)
         return z, output, (side if side * beyond <= 0 else 0.0)
     # Cross-entropy's derivative cancels the sigmoid's slope, all but its steepness.
     return z, output, (t - output) * (model.steepness if model.cross_entropy else slope)
@@ -221,7 +249,9 @@ def find_mistake(x: Inputs, y: Labels, model: Model, plan: Plan, work: Work, cur
     for place in range(len(work.order)):
         draw_into(work.order, place, plan.order_key, work.counters)
         row = work.order[place]
-        z, _, error = judge(work.weights, x, y, row, model, plan.margin, curve)
+        z, _, error = judge(
+            dot(work.weights, x, row), work.weights, x, y, row, model, plan.margin, curve
+        )
         wrong = fires(z, model.cut, model.fires_at_tie) != (y[row] == 1)
         if wrong or (model.shape == STEP and error != 0):
             return place

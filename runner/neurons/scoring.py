@@ -6,7 +6,7 @@ from runner.examples import Floats, Inputs, Labels
 from runner.neurons.jit import compilable, compiled, interpreted
 from runner.neurons.maths import STEP, activate, cross_entropy, exp, fires, squared_error
 from runner.neurons.state import Model
-from runner.neurons.vectors import excess, prefetch
+from runner.neurons.vectors import dot, prefetch, whole_dot
 
 Curve = Callable[[float], tuple[float, float]] | None  # a user's activation
 
@@ -26,15 +26,28 @@ def respond(model: Model, z: float, curve: Curve) -> tuple[float, float]:
     return activate(model.shape, z, model.steepness, model.fires_at_tie)
 
 
+@compilable
+def z_of(
+    wx: float, w: Floats, copies: int, x: Inputs, row: int, level: float, model: Model
+) -> float:
+    """w·x + bias - level, given w·x. The bias is the last weight.
+
+    `w` may be the sum of several copies: dividing last keeps the ties of their average exact.
+    """
+    bias = w[-1] - level * copies
+    total = wx + bias * model.one
+    # Whole numbers can multiply to more than a float holds, which matters only near a tie.
+    if abs(total) < model.doubt and copies == 1:
+        total = whole_dot(w, x, row, (bias, model.one))
+    return float(total / (model.units_per_z * copies))
+
+
 @compiled
-def fill_z(z: Floats, w: Floats, copies: int, x: Inputs, model: Model) -> None:
-    """`w` is the sum of so many weight vectors: dividing last keeps an average's ties exact."""
-    doubt = model.doubt if copies == 1 else 0.0
-    level, units = model.threshold * copies, model.units_per_z * copies
-    for row in range(len(x)):
+def fill_z(z: Floats, w: Floats, copies: int, x: Inputs, first_row: int, model: Model) -> None:
+    for row in range(first_row, len(x)):
         if x.shape[1] > 64:
             prefetch(x, min(row + 4, len(x) - 1))
-        z[row] = excess(w, x, row, level, model.one, doubt) / units
+        z[row] = z_of(dot(w, x, row), w, copies, x, row, model.threshold, model)
 
 
 @compiled
@@ -74,7 +87,7 @@ def count_errors(w: Floats, x: Inputs, y: Labels, n: int, model: Model, enough: 
     """Errors in the first n rows, counting no further than `enough`."""
     errors = 0
     for row in range(n):
-        z = excess(w, x, row, model.threshold, model.one, model.doubt) / model.units_per_z
+        z = z_of(dot(w, x, row), w, 1, x, row, model.threshold, model)
         if fires(z, model.cut, model.fires_at_tie) != (y[row] == 1):
             errors += 1
             if errors >= enough:

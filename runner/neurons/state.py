@@ -16,7 +16,7 @@ KEEPS = ("last", "pocket", "average", "best_validation")
 RUNNING, CONVERGED, DIVERGED, UPDATE_LIMIT, STALLED, STOPPED = range(6)
 
 # The loop's counters.
-UPDATES, STEPS, STEPS_HELD, WRONG_STEPS, POCKET_ERRORS, DRAWS, SHOWN, TRACED = range(8)
+UPDATES, STEPS, STEPS_HELD, WRONG_STEPS, POCKET_ERRORS, COPIES, DRAWS, SHOWN, TRACED = range(9)
 # The columns of a curve point: accuracy and loss of the three parts, then two counts.
 TRAIN_ACCURACY, TRAIN_LOSS, VALIDATION_ACCURACY, VALIDATION_LOSS = range(4)
 EPOCH_UPDATES, EPOCH_WRONG_STEPS = 6, 7
@@ -61,11 +61,12 @@ class Work(NamedTuple):
     weights: Floats
     before: Floats  # the weights as the epoch began
     spare: Floats  # the pocket, or the sum for the average
+    candidate: Floats  # what the last epoch would return: the weights, the pocket or that sum
     kept: Floats  # the result so far
     order: Integers
     errors: Floats  # of the current batch
     counters: Integers
-    z: Floats  # of every row, under the kept weights
+    z: Floats  # of every row: under the candidate, and in the end under the kept weights
     curves: Floats
     snapshots: Floats
     stop: NDArray[np.uint8]  # set from another thread

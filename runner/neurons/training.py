@@ -132,7 +132,7 @@ def train(
         snapshots=units.value(snapshots),
         snapshot_every=plan.snapshot_every,
         cycle=cycle,
-        trace=_trace(recorder, work.counters[s.TRACED], units, learner) if recording.most else None,
+        trace=_trace(recorder, work, epochs, units, learner) if recording.most else None,
     )
 
 
@@ -198,15 +198,18 @@ def _plan(learner: Learner, examples: Examples, units: Units, order_key: int) ->
 def _work(plan: s.Plan, examples: Examples, start: Floats, stop: Stop) -> s.Work:
     size = len(start)
     padded = -(-size // 8) * 8
-    block = np.zeros(4 * padded + 8)
+    block = np.zeros(5 * padded + 8)
     # Wide rows are a third faster when the weights start on a cache line.
     first = -block.ctypes.data % 64 // 8 if size > 32 else 0
-    weights, before, spare, kept = block[first : first + 4 * padded].reshape(4, padded)[:, :size]
-    weights[:] = kept[:] = start
+    weights, before, spare, candidate, kept = block[first : first + 5 * padded].reshape(5, padded)[
+        :, :size
+    ]
+    weights[:] = before[:] = kept[:] = start
     return s.Work(
         weights=weights,
         before=before,
         spare=spare,
+        candidate=candidate,
         kept=kept,
         order=np.arange(examples.ends[0], dtype=np.int64),
         errors=np.empty(plan.batch_size),
@@ -218,7 +221,10 @@ def _work(plan: s.Plan, examples: Examples, start: Floats, stop: Stop) -> s.Work
     )
 
 
-def _trace(recorder: s.Recorder, count: int, units: Units, learner: Learner) -> Trace:
+def _trace(
+    recorder: s.Recorder, work: s.Work, last_epoch: int, units: Units, learner: Learner
+) -> Trace:
+    count = np.count_nonzero(recorder.steps[: work.counters[s.TRACED], 0] <= last_epoch)
     epochs, rows, z, outputs, ends_batch = recorder.steps[:count].T
     return Trace(
         epochs=epochs.astype(np.intp),
@@ -246,7 +252,7 @@ class Responder:
         units, examples, doubt = choose_units(self.learner.at_rest, examples, w)
         model = _model(self.learner, units.threshold, examples.divisor, units.units_per_z, doubt)
         z = np.empty(len(examples.y))
-        fill_z(z, np.array(units.count(w)), 1, examples.x, model)
+        fill_z(z, np.array(units.count(w)), 1, examples.x, 0, model)
         return z
 
     def outputs(self, z: Floats) -> Floats:

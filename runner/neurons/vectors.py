@@ -40,6 +40,10 @@ def _load(builder: Any, address: Any, offset: Any, lanes: int) -> Any:
     return builder.fsub(builder.bitcast(shifted, doubles), doubles([2.0**52] * lanes))
 
 
+def _add_to(builder: Any, place: Any, value: Any) -> None:
+    builder.store(builder.fadd(builder.load(place), value), place)
+
+
 def _fold(builder: Any, vector: Any) -> Any:
     """Add the upper half of the lanes to the lower half until one is left."""
     while (half := vector.type.count // 2) > 0:
@@ -49,24 +53,29 @@ def _fold(builder: Any, vector: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _dot(_: Any, w: Any, x: Any, row: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        weights = context.make_array(w)(context, builder, arguments[0]).data
-        inputs, length = _row(context, builder, x, *arguments[1:])
-        total, start = cgutils.alloca_once_value(builder, _DOUBLE(0)), _INDEX(0)
-        for lanes in _LANES:
-            stop = builder.and_(length, _INDEX(-lanes))
-            with builder.if_then(builder.icmp_signed("<", start, stop)):
-                sums = cgutils.alloca_once_value(builder, ir.VectorType(_DOUBLE, lanes)(None))
-                with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
-                    factors = (_load(builder, side, at, lanes) for side in (weights, inputs))
-                    builder.store(builder.fadd(builder.load(sums), builder.fmul(*factors)), sums)
-                folded = _fold(builder, builder.load(sums))
-                builder.store(builder.fadd(builder.load(total), folded), total)
-            start = stop
-        return builder.load(total)
+def _dots(_: Any, vectors: Any, x: Any, row: Any) -> Any:
+    """The dot product of a row with each of a tuple of vectors, reading the row once."""
 
-    return types.float64(w, x, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        arrays = cgutils.unpack_tuple(builder, arguments[0])
+        weights = [context.make_array(vectors[0])(context, builder, a).data for a in arrays]
+        inputs, length = _row(context, builder, x, *arguments[1:])
+        totals = [cgutils.alloca_once_value(builder, _DOUBLE(0)) for _ in weights]
+        start = _INDEX(0)
+        for lanes in _LANES:
+            stop, zeros = builder.and_(length, _INDEX(-lanes)), ir.VectorType(_DOUBLE, lanes)(None)
+            with builder.if_then(builder.icmp_signed("<", start, stop)):
+                partials = [cgutils.alloca_once_value(builder, zeros) for _ in weights]
+                with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
+                    block = _load(builder, inputs, at, lanes)
+                    for w, partial in zip(weights, partials, strict=True):
+                        _add_to(builder, partial, builder.fmul(_load(builder, w, at, lanes), block))
+                for total, partial in zip(totals, partials, strict=True):
+                    _add_to(builder, total, _fold(builder, builder.load(partial)))
+            start = stop
+        return context.make_tuple(builder, signature.return_type, list(map(builder.load, totals)))
+
+    return types.UniTuple(types.float64, len(vectors))(vectors, x, types.int64), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -112,20 +121,24 @@ def prefetch(x: Inputs, row: int) -> None:
 
 
 @compiled
-def excess(w: Floats, x: Inputs, row: int, level: float, one: float, doubt: float) -> float:
-    """w·x + (bias - level), where the bias is the last weight and its input is `one`.
-
-    Whole numbers may multiply to more than a float holds. A sum within `doubt` of zero is then
-    redone in integers: they wrap around on the way, and still end on the true, small value.
-    """
-    d = x.shape[1]
-    total: float = _dot(w, x, row) + (w[d] - level) * one
-    if abs(total) < doubt:
-        exact = (np.int64(w[d]) - np.int64(level)) * np.int64(one)
-        for j in range(d):
-            exact += np.int64(w[j]) * np.int64(x[row, j])
-        return float(exact)
+def dot(w: Floats, x: Inputs, row: int) -> float:
+    total: float = _dots((w,), x, row)[0]
     return total
+
+
+@compiled
+def two_dots(w: Floats, v: Floats, x: Inputs, row: int) -> tuple[float, float]:
+    totals: tuple[float, float] = _dots((w, v), x, row)
+    return totals
+
+
+@compiled
+def whole_dot(w: Floats, x: Inputs, row: int, bias_term: tuple[float, float]) -> float:
+    """In integers. They may wrap around on the way, and still end on a small sum's true value."""
+    total = np.int64(bias_term[0]) * np.int64(bias_term[1])
+    for j in range(x.shape[1]):
+        total += np.int64(w[j]) * np.int64(x[row, j])
+    return float(total)
 
 
 @compiled
