@@ -30,7 +30,7 @@ def diagnose(result: Result) -> str:
             "" if isinstance(witness, Witness) and case.is_by_hand else case.baseline()
         )
         sentences = [case.ending(), case.separability(witness, advise=not trouble), trouble]
-    scope = "On all training rows: " if result.spec.folds else "First trial: " * bool(result.trials)
+    scope = "(The refit.) " if result.spec.folds else "(The first trial.) " * bool(result.trials)
     return scope + " ".join(filter(None, sentences))
 
 

@@ -16,3 +16,12 @@ class Row:
     run_id: str = ""
     reused: bool = False
     diagnosis: str | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """How a sweep asked to be summarised."""
+
+    rank_by: str = "accuracy"
+    swept: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()  # further metrics

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from runner.analysis.rows import Row
+from runner.analysis.rows import Row, View
 from runner.analysis.statistics import Spread, spread
 from runner.config.params import Params, describe
 from runner.names import STATISTICS
@@ -64,15 +64,14 @@ class Summary:
     def __init__(
         self,
         rows: Iterable[Row],
-        rank_by: str = "accuracy",
-        swept: Sequence[str] = (),
+        view: View,
         group_by: Sequence[str] | None = None,
         each: bool = False,
     ) -> None:
         # The same run stored twice is still one measurement.
         self.rows = list(rows if each else {row.fingerprint: row for row in rows}.values())
         self.each = each
-        self.rank_by, self.swept = rank_by, tuple(swept)
+        self.rank_by, self.swept, self.show = view.rank_by, view.swept, view.show
         self.varying = self._varying_keys()
         self.keys = (
             [key for key in self.varying if key != "seed" or each]

@@ -123,7 +123,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--sort", metavar="COLUMN", help="a setting or metric; -COLUMN for the largest first")
     add("--group-by", metavar="KEY,...", help="fold together all runs that agree in these settings")
     add("--each", action="store_true", help="a row for each run, with its id")
-    add("--metrics", metavar="NAME,...", help="further metrics to show")
+    add("--show", metavar="NAME,...", help="further metrics to show")
     add("--rank-by", metavar="METRIC", help="what picks the best setting, as in rank_by")
     add("--format", choices=FORMATS, default="table")
 

@@ -1,6 +1,7 @@
 """`neuron compare`."""
 
 import argparse
+from dataclasses import replace
 
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered
@@ -21,17 +22,17 @@ def execute(arguments: argparse.Namespace) -> int:
         mention_gone(selection)
         rows = matching(selection.rows, arguments.filter)
         rank_by = all_settings()["rank_by"].check(
-            "--rank-by", arguments.rank_by or selection.rank_by
+            "--rank-by", arguments.rank_by or selection.view.rank_by
         )
 
         def columns(text: str | None, kind: str) -> list[str]:
             return [column_for(name, rows, kind) for name in text.split(",")] if text else []
 
         group_by = columns(arguments.group_by, "setting") or None
-        summary = Summary(rows, rank_by, selection.swept, group_by, arguments.each)
+        summary = Summary(rows, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
         if repeated := len(rows) - len(summary.rows):
             say(f"{repeated:,} runs repeat another exactly, and count once; --each shows them.")
-        groups, extra = summary.groups, columns(arguments.metrics, "metric")
+        groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric

@@ -177,7 +177,7 @@ def _announce_sweep(conclusion: "Conclusion") -> None:
 
     show(summary_table(conclusion.summary))
     lines = [*answer_lines(conclusion.summary), *capped(match_lines(conclusion.matches))]
-    if len(conclusion.explained) == 1:
+    if len(conclusion.summary.contests) == len(conclusion.explained) == 1:
         (explained,) = conclusion.explained.values()
-        lines.append(f"{explained.section.heading}: {explained.diagnosis}")
+        lines.append(f"Its first run: {explained.diagnosis}")
     print("", *lines, *conclusion.checks, sep="\n")

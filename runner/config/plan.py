@@ -26,7 +26,7 @@ from runner.settings import AUTO, defaults_of
 
 DEFAULT_EXPERIMENT = "neuron-runner"
 _ARRAYS = Axis("dataset", ("arrays",))
-_PER_COMMAND = ("tracking", "analysis", "rank_by", "expect", "variants", "hydra")
+_PER_COMMAND = ("tracking", "analysis", "rank_by", "show", "expect", "variants", "hydra")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +88,7 @@ def make_plan(
     plan.swept = tuple(key for key in dict.fromkeys(swept) if key != "experiment")
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
     _add_jobs(plan, grids, composer)
+    _check_options(plan)
     if given is not None:
         data: dict[str, Any] = {"given": given}
         plan.jobs = [
@@ -95,6 +96,15 @@ def make_plan(
             for job in plan.jobs
         ]
     return plan
+
+
+def _check_options(plan: Plan) -> None:
+    options = plan.options
+    if not plan.is_sweep and (options.show or options.rank_by != "accuracy"):
+        raise BadInput("rank_by and show shape a sweep's table. Add -m, or remove them.")
+    losses = {job.spec.learner.training.loss for job in plan.jobs}
+    if options.rank_by == "loss" and len(losses) > 1:
+        raise BadInput("rank_by=loss cannot compare different losses. Use rank_by=accuracy.")
 
 
 def public_command(plan: Plan, words: Sequence[str]) -> list[str]:
@@ -114,7 +124,7 @@ def experiment_files(given: tuple[Any, ...]) -> tuple[tuple[Path, ...], list[Any
 
 
 def _is_file(experiment: Any) -> bool:
-    if not (isinstance(experiment, str) and experiment.endswith((".yaml", ".yml"))):
+    if not (isinstance(experiment, str) and experiment.lower().endswith((".yaml", ".yml"))):
         return False
     if not Path(experiment).is_file():
         raise BadInput(f"There is no file {experiment}. Give its path, or a name without .yaml.")
@@ -175,7 +185,9 @@ def _own_grids(base: Config, composer: Composer) -> tuple[list[Grid], bool]:
 def _options(bases: list[Config], experiment: str | None) -> Options:
     options, *others = map(resolve_options, bases)
     if any(other != options for other in others):
-        raise BadInput("These experiments differ in tracking, analysis or rank_by. Run them apart.")
+        raise BadInput(
+            "These experiments differ in tracking, analysis, rank_by or show. Run them apart."
+        )
     if options.tracking.experiment != AUTO:
         return options
     named = replace(options.tracking, experiment=str(experiment or DEFAULT_EXPERIMENT))

@@ -7,6 +7,7 @@ from typing import Any
 
 from runner.datasets import DATASETS, DatasetSpec
 from runner.errors import BadInput, Inapplicable, nearest
+from runner.names import METRICS
 from runner.neurons.compatibility import complete, pair
 from runner.neurons.specs import ActivationSpec, Learner, NeuronSpec, TrainingSpec
 from runner.settings import (
@@ -14,8 +15,10 @@ from runner.settings import (
     FLAG,
     NULL,
     TEXT,
+    Allowed,
     Setting,
     build,
+    list_of,
     one_of,
     setting,
     settings_of,
@@ -57,6 +60,12 @@ class TrackingSpec:
     reuse: bool = setting(True, FLAG, "whether a sweep takes finished runs from the store")
 
 
+def _metric(name: Any) -> str:
+    if name not in METRICS:
+        raise BadInput(f"show: there is no metric {name!r}. {nearest(name, METRICS)}")
+    return str(name)
+
+
 @dataclass(frozen=True)
 class Options:
     """What a command does with its runs. These cannot be swept."""
@@ -68,6 +77,11 @@ class Options:
         "which runs get a diagnosis, comparisons and figures; auto is a single run or the winners",
     )
     rank_by: str = setting("accuracy", one_of(*RANKINGS), "what picks the best setting of a sweep")
+    show: tuple[str, ...] | None = setting(
+        None,
+        NULL | list_of(Allowed("", _metric), "a list such as [test_f1,train_recall]"),
+        "further metrics for a sweep's table",
+    )
 
 
 SECTIONS: dict[str, type] = {

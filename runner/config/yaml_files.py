@@ -43,6 +43,8 @@ def read_yaml(path: Path) -> tuple[dict[str, Any], str]:
         raise BadInput(
             f"{path} nests too deeply or holds an impossible value. Simplify it."
         ) from None
+    if not text.strip():
+        raise BadInput(f"{path} is empty. Check that it was saved.")
     if not isinstance(content, dict):
         raise BadInput(f"{path} must hold `key: value` lines, with a space after each colon.")
     return content, text

@@ -57,4 +57,4 @@ def decimal_marks(texts: Iterable[str]) -> tuple[set[str], str | None]:
 def label_key(text: str, decimal: str = ".") -> str:
     """One spelling for `Yes` and `yes`, and for `1`, `+1` and `1.0`."""
     value = as_number(text, decimal)
-    return text.casefold() if value is None else f"{value + 0.0:.15g}"
+    return text.casefold().removesuffix(".") if value is None else f"{value + 0.0:.15g}"

@@ -6,7 +6,7 @@ import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ import pandas as pd
 
 from runner.datasets.base import MOST_CELLS, TEST, TRAIN, VALIDATION, numbered_features
 from runner.errors import BadInput, nearest
-from runner.files import decode, read_bytes
+from runner.files import is_utf8, opened, read_text
 
 MOST_MEGABYTES = 500
 _HEAD_ROWS = 200
@@ -40,19 +40,20 @@ class Sheet:
 
 
 def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN) -> list[Sheet]:
-    content = read_bytes(path, MOST_MEGABYTES)
-    looks_sparse = re.match(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]", content[:100_000])
+    with opened(path, MOST_MEGABYTES) as file:
+        start = file.read(100_000)
+    looks_sparse = re.match(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]", start)
     kind = kind or _SUFFIXES.get(path.suffix.lower()) or ("libsvm" if looks_sparse else "text")
     if sheet is not None and kind != "excel":
         raise BadInput(f"dataset.sheet is for workbooks, and {path} is not one. Remove it.")
-    if not content.strip():
+    if not start.strip():
         raise BadInput(f"{path} is empty. Check that it was saved or downloaded whole.")
     readers: dict[str, Callable[[], list[Sheet]]] = {
-        "text": lambda: [_text(content, path)],
-        "excel": lambda: [_workbook(content, path, sheet)],
-        "arff": lambda: [_arff(content, path)],
-        "libsvm": lambda: [_libsvm(content, path)],
-        "npz": lambda: _npz(content, path),
+        "text": lambda: [_text(path)],
+        "excel": lambda: [_workbook(path, sheet)],
+        "arff": lambda: [_arff(path)],
+        "libsvm": lambda: [_libsvm(path)],
+        "npz": lambda: _npz(path),
     }
     try:
         sheets = readers[kind]()
@@ -68,32 +69,41 @@ def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN
     return sheets
 
 
-def _text(content: bytes, path: Path) -> Sheet:
+def _text(path: Path) -> Sheet:
     import clevercsv
 
-    text = decode(content, path)
-    if "\0" in text or text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+    with opened(path, MOST_MEGABYTES) as file:
+        recoded = None if is_utf8(file) else read_text(path, MOST_MEGABYTES).encode()
+        stream = file if recoded is None else io.BytesIO(recoded)
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(max(size - 200_000, 0))
+        ending = stream.read().decode("utf-8-sig", "ignore")
+        stream.seek(0)
+        lines = list(itertools.islice(io.TextIOWrapper(stream, "utf-8-sig"), _HEAD_ROWS))
+    opening = "".join(lines)
+    if b"\0" in (recoded or b"") or opening.lstrip().lower().startswith(
+        ("<!doctype html", "<html")
+    ):
         raise BadInput(
             f"{path} is a web page or a binary file, not a table. Save the table as CSV."
         )
-    encoded = text.encode()
     # The last lines hold data, where the first may hold a title.
-    last_lines = [line for line in text[-200_000:].splitlines() if line.strip(" \t,;\x1a")][-20:]
+    last_lines = [line for line in ending.splitlines() if line.strip(" \t,;\x1a")][-20:]
     sample = "\n".join(line.strip(" ")[:1000] for line in last_lines)
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
     delimiter = (dialect and dialect.delimiter) or " "
-    lines = itertools.islice(io.TextIOWrapper(io.BytesIO(encoded), "utf-8"), _HEAD_ROWS)
     if delimiter == " ":
-        lines = (" ".join(line.split()) for line in lines)  # type: ignore[assignment]
+        lines = [" ".join(line.split()) for line in lines]
     head = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
     def body(start: int, decimal: str) -> pd.DataFrame:
         width = max(map(len, head[start:]))
-        _refuse_if_huge(max(encoded.count(b"\n"), encoded.count(b"\r")), width, path)
+        _refuse_if_huge(size * len(lines) // len(opening), width, path)
         try:
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
                 frame = pd.read_csv(
-                    io.BytesIO(encoded),
+                    path if recoded is None else io.BytesIO(recoded),
+                    compression=None,
                     sep=r"\s+" if delimiter == " " else delimiter,
                     header=None,
                     names=range(width),
@@ -112,9 +122,9 @@ def _text(content: bytes, path: Path) -> Sheet:
     return Sheet(str(path), body, head, delimiter=delimiter)
 
 
-def _workbook(content: bytes, path: Path, sheet: str | None) -> Sheet:
-    _refuse_if_it_unpacks_huge(content, path)
-    with pd.ExcelFile(io.BytesIO(content), engine="calamine") as book:
+def _workbook(path: Path, sheet: str | None) -> Sheet:
+    _refuse_if_it_unpacks_huge(path)
+    with pd.ExcelFile(io.BytesIO(path.read_bytes()), engine="calamine") as book:
         names = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in names:
             raise BadInput(f"{path} has no sheet {sheet!r}. {nearest(sheet, names)}")
@@ -136,20 +146,24 @@ def _workbook(content: bytes, path: Path, sheet: str | None) -> Sheet:
     return Sheet(str(path), lambda start, _: _numbered(cells[start:].infer_objects(), start), head)
 
 
-def _arff(content: bytes, path: Path) -> Sheet:
+def _lines(path: Path) -> io.StringIO:
+    return io.StringIO(read_text(path, MOST_MEGABYTES), newline=None)
+
+
+def _arff(path: Path) -> Sheet:
     from scipy.io import arff
 
-    records, _ = arff.loadarff(io.StringIO(decode(content, path), newline=None))
+    records, _ = arff.loadarff(_lines(path))
     frame = pd.DataFrame(records)
     for name in frame.select_dtypes(object):
         frame[name] = frame[name].str.decode("utf-8").astype("category")
     return _named(frame, str(path))
 
 
-def _libsvm(content: bytes, path: Path) -> Sheet:
+def _libsvm(path: Path) -> Sheet:
     from sklearn.datasets import load_svmlight_file
 
-    text = io.BytesIO(decode(content, path).encode())
+    text = io.BytesIO(_lines(path).read().encode())
     x, y = load_svmlight_file(text, zero_based=True)
     _refuse_if_huge(x.shape[0], x.shape[1], path)
     first = 0 if (x.indices == 0).any() else 1  # the format counts from 1, and scikit-learn from 0
@@ -161,9 +175,9 @@ def _libsvm(content: bytes, path: Path) -> Sheet:
     return sheet
 
 
-def _npz(content: bytes, path: Path) -> list[Sheet]:
-    _refuse_if_it_unpacks_huge(content, path)
-    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+def _npz(path: Path) -> list[Sheet]:
+    _refuse_if_it_unpacks_huge(path)
+    with np.load(path, allow_pickle=False) as archive:
         arrays = {name.lower(): archive[name] for name in archive.files}
     endings = {"": TRAIN, "_train": TRAIN, "_val": VALIDATION, "_test": TEST}
     sheets = []
@@ -216,14 +230,15 @@ def _numbered(frame: pd.DataFrame, start: int) -> pd.DataFrame:
 def _refuse_if_huge(rows: int, columns: int, source: Path | str) -> None:
     if rows * columns > MOST_CELLS:
         raise BadInput(
-            f"{source} has {rows:,} rows of {columns:,} columns, past the limit of "
+            f"{source} has about {rows:,} rows of {columns:,} columns, past the limit of "
             f"{MOST_CELLS:,} cells. Use a part of it."
         )
 
 
-def _refuse_if_it_unpacks_huge(content: bytes, path: Path) -> None:
-    members: Iterable[zipfile.ZipInfo] = ()
-    if zipfile.is_zipfile(io.BytesIO(content)):
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+def _refuse_if_it_unpacks_huge(path: Path) -> None:
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
     if sum(member.file_size for member in members) > 2 * MOST_MEGABYTES * 10**6:
         raise BadInput(f"{path} unpacks to over {2 * MOST_MEGABYTES} MB. Use a part of it.")

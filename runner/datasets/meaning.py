@@ -1,9 +1,10 @@
 """What a table means: its header, its target and its features."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from runner.examples import Floats, Labels
 
 MOST_CATEGORIES = 100
 UNLABELLED = 2  # the class of a new row whose label is empty, or neither of the two
+_INDEX_NAME = "unnamed index"
 _TARGET_NAMES = ("y", "class", "label", "target", "spam")
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|index|idx|uuid)|id[\W_].*|#|no\.?|nr\.?|row|.*code number)|.*[a-z]I[dD]"
@@ -38,6 +40,7 @@ class Frame:
     has_header: bool
     decimal: str
     notes: list[str]
+    _factors: dict[int, tuple[pd.DataFrame, tuple[Any, Any]]] = field(default_factory=dict)
 
     def find(self, column: Column, key: str) -> int:
         width = len(self.names)
@@ -63,21 +66,26 @@ class Frame:
     def holds_numbers(self, j: int) -> bool:
         return self.cells[j].dtype.kind in "iuf"
 
+    def factors(self, j: int) -> tuple[Any, Any]:
+        if self._factors.get(j, (None,))[0] is not self.cells:
+            self._factors[j] = self.cells, pd.factorize(self.cells[j])
+        return self._factors[j][1]
+
     def texts(self, j: int) -> tuple[Any, list[str]]:
         """Each row's code, and each code's text. An empty cell has the last code."""
-        codes, values = pd.factorize(self.cells[j])
+        codes, values = self.factors(j)
         return codes, [*map(cells.tidy, values.tolist()), ""]
 
     def numbers(self, j: int) -> Floats:
         """NaN wherever there is no finite number."""
         if self.holds_numbers(j):
-            column = self.cells[j].to_numpy(na_value=np.nan, dtype=np.float64)
+            column = self.cells[j].to_numpy(np.float64)
             if self.cells[j].dtype == np.float32:  # 0.1 stays 0.1
                 column = self.cells[j].to_numpy().astype(str).astype(np.float64)
             return (
                 column if np.isfinite(column).all() else np.where(np.isinf(column), np.nan, column)
             )
-        codes, values = pd.factorize(self.cells[j])
+        codes, values = self.factors(j)
         parsed = [
             value if type(value) is float else cells.as_number(cells.tidy(value), self.decimal)
             for value in values.tolist()
@@ -108,113 +116,123 @@ def settle_header(sheet: Sheet, header: bool | None, decimal: str | None) -> Fra
     names, start, notes = sheet.names, 0, []
     mark = {"point": ".", "comma": ",", None: None}[decimal]
     if names is None:
-        head = [[cells.tidy(cell) for cell in row] for row in sheet.head]
-        name_row, start = _locate(head, header, sheet.source)
-        mark = mark or _decimal_mark(head[start:], sheet)
-        names = None if name_row is None else head[name_row]
-        skipped = [i + 1 for i, row in enumerate(head[:start]) if any(row) and i != name_row]
-        if skipped:
+        head = _Head([[cells.tidy(cell) for cell in row] for row in sheet.head], sheet.source)
+        name_row, start = head.locate(header)
+        mark = mark or _decimal_mark(head.cells[start:], sheet)
+        names = None if name_row is None else head.cells[name_row]
+        if skipped := [i + 1 for i in head.rows if i < start and i != name_row]:
             notes.append(f"Skipped the text above the data, in row {_listed(skipped)}.")
     body = sheet.body(start, mark or ".")
-    empty = body.isna()
-    body = body[~blank] if (blank := empty.all(axis=1)).any() else body
+    if body[0].hasnans:
+        body = body.dropna(how="all")
     if body.empty:
-        raise BadInput(f"{sheet.source} has no rows of data. Check that it was saved whole.")
+        raise _no_rows(sheet.source)
 
-    unfilled = empty.all().tolist()
-    width = max((j + 1 for j, is_empty in enumerate(unfilled) if not is_empty))
-    given = list(names or [])
-    if sheet.names is None and given and given[0].startswith("#"):  # as numpy.savetxt writes it
-        is_extra = given[0] == "#" and sum(map(bool, given)) > width
-        given = given[1:] if is_extra else [given[0][1:].strip() or "#", *given[1:]]
-    if given and len(given) == width - 1 and _counts_rows(body[0]):  # as R writes it
-        given.insert(0, "")
-    given = [*given, *[""] * (body.shape[1] - len(given))]
-    kept = [j for j in range(body.shape[1]) if given[j] or not unfilled[j]]
-    if len(kept) < body.shape[1]:
-        body = body[kept].set_axis(range(len(kept)), axis=1)
-    given = [given[j] for j in kept]
-    if names is not None and re.fullmatch(r"(Unnamed: 0)?", given[0]) and body[0].is_unique:
-        given[0] = "unnamed index"
+    is_filled = [body[j][:100].notna().any() or body[j].notna().any() for j in body]
+    given = _names_for(body, names or [], is_filled, is_typed=sheet.names is None)
+    kept = [j for j, name in enumerate(given) if name or is_filled[j]]
+    if len(kept) < len(given):
+        body, given = body[kept].set_axis(range(len(kept)), axis=1), [given[j] for j in kept]
+    if names is not None and given[0] in ("", "Unnamed: 0") and body[0].is_unique:
+        given[0] = _INDEX_NAME
     given = [name or f"column_{j}" for j, name in enumerate(given)]
     return Frame(sheet.source, body, given, names is not None, mark or ".", notes)
 
 
-def _locate(head: list[list[str]], header: bool | None, source: str) -> tuple[int | None, int]:
-    """The row of names, if there is one, and the first row of data."""
-    filled = [sum(map(bool, row)) for row in head]
-    rows = [i for i, count in enumerate(filled) if count]
-    if not rows:
-        raise BadInput(f"{source} has no rows of data. Check that it was saved whole.")
-    later = rows[len(rows) // 2 :]
-    width = Counter(filled[i] for i in later).most_common(1)[0][0]
-    numeric = [
-        j
-        for j in range(max(len(head[i]) for i in later))
-        if (seen := [c for i in later for c in head[i][j : j + 1] if not cells.is_nothing(c)])
-        and 2 * sum(map(cells.could_be_number, seen)) > len(seen)
-    ]
-    wide = [i for i in rows if 2 * filled[i] > width and not _is_comment(head[i], width)]
+def _no_rows(source: str) -> BadInput:
+    return BadInput(f"{source} has no rows of data. Check that it was saved whole.")
 
-    def evidence(i: int) -> tuple[int, int]:
+
+def _names_for(
+    body: pd.DataFrame, names: list[str], is_filled: list[bool], is_typed: bool
+) -> list[str]:
+    """One for each column, and empty where there is none."""
+    width = max(j + 1 for j, filled in enumerate(is_filled) if filled)
+    if is_typed and names and names[0].startswith("#"):  # as numpy.savetxt writes it
+        is_extra = names[0] == "#" and sum(map(bool, names)) > width
+        names = names[1:] if is_extra else [names[0][1:].strip() or "#", *names[1:]]
+    if names and len(names) == width - 1 and _counts_rows(body[0]):  # as R writes it
+        names = ["", *names]
+    return [*names, *[""] * body.shape[1]][: body.shape[1]]
+
+
+class _Head:
+    """The first rows of a sheet: perhaps a title, perhaps names and units, and then data."""
+
+    def __init__(self, head: list[list[str]], source: str) -> None:
+        self.cells, self.source = head, source
+        self.filled = [sum(map(bool, row)) for row in head]
+        self.rows = [i for i, count in enumerate(self.filled) if count]
+        if not self.rows:
+            raise _no_rows(source)
+        later = self.rows[len(self.rows) // 2 :]
+        self.width = Counter(self.filled[i] for i in later).most_common(1)[0][0]
+        columns = itertools.zip_longest(*(head[i] for i in later[:30]), fillvalue="")
+        said = [[cell for cell in column if not cells.is_nothing(cell)] for column in columns]
+        self.numeric = [
+            j for j, c in enumerate(said) if 2 * sum(map(cells.could_be_number, c)) > len(c)
+        ]
+
+    def locate(self, header: bool | None) -> tuple[int | None, int]:
+        """The row of names, if there is one, and the first row of data."""
+        wide = [i for i in self.rows if 2 * self.filled[i] > self.width and not self._is_comment(i)]
+        above_data = list(itertools.takewhile(lambda i: self._evidence(i)[0], wide))
+        all_words = [i for i in above_data if not self._evidence(i)[1]]
+        first = (wide or self.rows)[0]
+        if header is False:
+            return None, next(
+                (i for i in wide if i not in all_words or self.filled[i] == self.width), first
+            )
+        if all_words:
+            # Of a title, names and units, the names fill the most columns with distinct words.
+            name_row = max(
+                all_words, key=lambda i: (-abs(len(set(self.cells[i]) - {""}) - self.width), i)
+            )
+            return name_row, self._data_below(all_words[-1])
+        if header:
+            return first, self._data_below(first)
+        if above_data or self._numbers_columns(first):
+            raise BadInput(
+                f"{self.source}, row {first + 1} ({', '.join(self.cells[first][:6])}) could be "
+                "names or data. Add dataset.header=true or dataset.header=false."
+            )
+        # A short first row with numbers where numbers belong is data with cells missing.
+        return None, next(i for i in self.rows if i == first or self._is_short_data(i))
+
+    def _evidence(self, i: int) -> tuple[int, int]:
         """How many of a row's cells stand out from their columns, and how many fit in."""
-        row = head[i]
-        if numeric:
-            said = (row[j] for j in numeric if j < len(row) and not cells.is_nothing(row[j]))
-            fits = [cells.could_be_number(cell) for cell in said]
-        else:
-            others = {(j, c.casefold()) for k in rows if k != i for j, c in enumerate(head[k])}
-            fits = [(j, cell.casefold()) in others for j, cell in enumerate(row) if cell]
-            fits = [2 * sum(fits) >= len(fits)] if all(fits) or len(fits) > 2 else fits
+        said = {j: cell for j, cell in enumerate(self.cells[i]) if not cells.is_nothing(cell)}
+        fits = [cells.could_be_number(said[j]) for j in self.numeric if j in said]
+        if len(self.numeric) < 2:  # too little to go on: do its words recur further down?
+            below = {
+                (j, c.casefold()) for k in self.rows if k > i for j, c in enumerate(self.cells[k])
+            }
+            recurs = [(j, c.casefold()) in below for j, c in said.items() if j not in self.numeric]
+            if recurs and (2 * sum(recurs) >= len(recurs) or not self.numeric):
+                fits.append(2 * sum(recurs) >= len(recurs) or i > self.rows[0] + 1)
         return fits.count(False), fits.count(True)
 
-    lead = list(_take_until_data(wide, evidence))
-    first_data = wide[len(lead)] if len(lead) < len(wide) else None
-    pure = [i for i in lead if evidence(i)[1] == 0]
-    first = (lead or wide or rows)[0]
-    if header is False:
-        return None, first if first not in pure or filled[first] == width else first_data or first
-    if pure:
-        # Of a title, names and units, the names fill the most columns with distinct words.
-        best = max(pure, key=lambda i: (-abs(len(set(head[i]) - {""}) - width), i))
-        name_row, start = best, pure[-1] + 1
-    elif header:
-        name_row, start = first, first + 1
-    elif lead or _is_column_numbers(head, first, rows):
-        raise BadInput(
-            f"{source}, row {first + 1} ({', '.join(head[first][:6])}) could be names or data. "
-            "Add dataset.header=true or dataset.header=false."
-        )
-    else:
-        # A short first row with numbers where numbers belong is data with cells missing.
-        return None, next(
-            (i for i in rows if i < first and _only_fits(evidence(i), filled[i])), first
-        )
-    if rows[-1] < start:
-        raise BadInput(f"{source} has names but no rows of data. Check that it was saved whole.")
-    return name_row, next(i for i in rows if i >= start)
+    def _is_short_data(self, i: int) -> bool:
+        stands_out, fits = self._evidence(i)
+        return not stands_out and fits > 0 and self.filled[i] > 1
 
+    def _is_comment(self, i: int) -> bool:
+        row = self.cells[i]
+        return row[0].startswith(("#", "%", "//")) and len(row) not in (self.width, self.width + 1)
 
-def _only_fits(evidence: tuple[int, int], filled: int) -> bool:
-    return evidence[0] == 0 and evidence[1] > 0 and filled > 1
+    def _numbers_columns(self, i: int) -> bool:
+        """pandas names an array's columns 0, 1, 2, which no row of a two-class table looks like."""
+        row = [cell for cell in self.cells[i] if cell]
+        counts = len(row) > 2 and row == [str(j) for j in range(len(row))]
+        return counts and all(self.cells[k][-1] != self.cells[i][-1] for k in self.rows if k > i)
 
-
-def _take_until_data(rows: list[int], evidence: Any) -> Any:
-    for i in rows:
-        if evidence(i)[0] == 0:
-            return
-        yield i
-
-
-def _is_comment(row: list[str], width: int) -> bool:
-    return row[0].startswith(("#", "%", "//")) and len(row) not in (width, width + 1)
-
-
-def _is_column_numbers(head: list[list[str]], first: int, rows: list[int]) -> bool:
-    """pandas names an array's columns 0, 1, 2, which no row of a two-class table looks like."""
-    row = [cell for cell in head[first] if cell]
-    counts = len(row) > 2 and row == [str(j) for j in range(len(row))]
-    return counts and all(head[i][-1] != head[first][-1] for i in rows if i > first)
+    def _data_below(self, i: int) -> int:
+        below = [k for k in self.rows if k > i]
+        if below and self._evidence(below[0])[0] and not self._evidence(below[0])[1]:
+            del below[0]  # units
+        if not below:
+            raise _no_rows(self.source)
+        return below[0]
 
 
 def _decimal_mark(rows: list[list[str]], sheet: Sheet) -> str:
@@ -275,7 +293,7 @@ def interpret(sheets: Sequence[Sheet], spec: OwnTable) -> Table:
         pieces.append((x, y, part) if usable.all() else (x[usable], y[usable], part[usable]))
     x, y, part = pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
     for label, name in enumerate(classes):
-        if not (y[part == TRAIN] == label).any():
+        if not ((part == TRAIN) & (y == label)).any():
             raise BadInput(f"No training row of {main.source} is of class {name}. Check the split.")
     notes.insert(0, f"The target is column {main.names[target]!r}.")
     return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
@@ -324,15 +342,15 @@ def _choose_classes(
     first_row: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for frame in frames:
-        if frame.cells[target].nunique() > 10 * MOST_CATEGORIES:
-            raise _not_a_target(frame, target, frame.cells[target].nunique())
+        if len(frame.factors(target)[1]) > 10 * MOST_CATEGORIES:
+            raise _not_a_target(frame, target, len(frame.factors(target)[1]))
         codes, keys, texts = frame.keys(target)
         for code, (key, text) in enumerate(zip(keys, texts, strict=True)):
             if key is not None:
-                rows = np.flatnonzero(codes == code)
-                counts[key] += len(rows)
+                rows = codes == code
+                counts[key] += np.count_nonzero(rows)
                 shown.setdefault(key, key if cells.could_be_number(text) else text)
-                first_row.setdefault(key, f"row {frame.cells.index[rows[0]]}")
+                first_row.setdefault(key, f"row {frame.cells.index[rows.argmax()]}")
     found = ", ".join(
         f"{shown[key]} ({count} rows)" if count > 1 else f"{shown[key]} (only {first_row[key]})"
         for key, count in counts.most_common(12)
@@ -414,7 +432,7 @@ def _counts_rows(column: "pd.Series[Any]") -> bool:
 
 def _why_no_feature(frame: Frame, j: int) -> str | None:
     name, sample = frame.names[j], frame.cells[j][:2000].dropna()
-    if name == "unnamed index":
+    if name == _INDEX_NAME:
         return "it only numbers the rows"
     if sample.empty and frame.cells[j].isna().all():
         return "it is empty"
@@ -514,7 +532,9 @@ def encode_inputs(
         notes.append(f"{done} {incomplete.sum():,} rows of {frame.source} with missing values.")
     x = np.empty((len(frame.cells), len(columns)))
     for start in range(0, len(x), 4096):  # in blocks that stay in the cache
-        x[start : start + 4096] = np.array([c[start : start + 4096] for c in columns]).T + 0.0
+        block = x[start : start + 4096]
+        np.stack([column[start : start + 4096] for column in columns], axis=1, out=block)
+        block += 0.0  # -0.0 becomes 0.0
     return x, usable & ~incomplete if missing == "drop" else usable
 
 
@@ -524,7 +544,7 @@ def encode_new(
     """Rows for a trained neuron. The classes are None unless the table has a target column."""
     names, target = layout["columns"], layout["target"]
     inputs = [chosen["column"] for chosen in layout["inputs"]]
-    if frame.names[0] == "unnamed index" != names[0]:
+    if frame.names[0] == _INDEX_NAME != names[0]:
         frame.cells, frame.names = (
             frame.cells.iloc[:, 1:].set_axis(range(len(frame.names) - 1), axis=1),
             frame.names[1:],

@@ -84,6 +84,7 @@ class Logbook:
             "command": self.command,
             "rank_by": self.plan.options.rank_by,
             "swept": self.plan.swept,
+            "show": self.plan.options.show or (),
             "runs": [row.run_id for row in rows if row.run_id],
         }
         return {SWEEP_FILE: json.dumps(listing, indent=1)}

@@ -31,7 +31,7 @@ def one_run(location: Location, reference: str) -> Row:
     selection = reading.select(location, [reference])
     if len(selection.rows) == 1:
         return selection.rows[0]
-    contests = Summary(selection.rows, selection.rank_by, selection.swept).contests
+    contests = Summary(selection.rows, selection.view).contests
     if len(contests) != 1 or contests[0].winner is None:
         raise BadInput(
             f"{reference} is a sweep with no single winner. Name one of its runs: "
@@ -94,7 +94,7 @@ def explain_selection(
 
     parts, studied = [], dict.fromkeys(selection.rows, True)
     if selection.is_sweep:
-        summary = Summary(selection.rows, selection.rank_by, selection.swept)
+        summary = Summary(selection.rows, selection.view)
         matches = head_to_head(
             summary, lambda row, metric: reading.read_trials(location, row.run_id, metric)
         )

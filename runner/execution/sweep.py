@@ -13,7 +13,7 @@ from typing import Any
 
 from runner.analysis.head_to_head import Match, head_to_head
 from runner.analysis.result import Result
-from runner.analysis.rows import Row
+from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 from runner.config.params import describe, params_of
 from runner.config.plan import Job, Plan
@@ -170,7 +170,8 @@ class Sweep:
                 raise
 
     def summary(self) -> Summary:
-        return Summary(self.rows, self.plan.options.rank_by, self.plan.swept)
+        options = self.plan.options
+        return Summary(self.rows, View(options.rank_by, self.plan.swept, options.show or ()))
 
     def matches(self, summary: Summary) -> list[Match]:
         def trials(row: Row, metric: str) -> list[float]:

@@ -23,6 +23,7 @@ def summary_table(
 ) -> TextTable:
     """For people, a mean shares a cell with its spread. CSV and JSON give each its own column."""
     groups = summary.groups if groups is None else groups
+    extra = (*summary.show, *extra)
     for_people = form not in ("csv", "json")
     keys = summary.keys or ["dataset", "neuron"]
     everywhere = ["correction_flips"] * all(g.spread("correction_flips") for g in summary.groups)

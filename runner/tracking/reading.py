@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from runner.analysis.rows import Row
+from runner.analysis.rows import Row, View
 from runner.errors import BadInput, nearest
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
@@ -161,8 +161,7 @@ def _select_one(location: Location, run: Any) -> Selection:
     return Selection(
         [rows[run_id] for run_id in order if run_id in rows],
         info.run_name,
-        sweep["rank_by"],
-        tuple(sweep["swept"]),
+        View(sweep["rank_by"], tuple(sweep["swept"]), tuple(sweep["show"])),
         sweep["command"],
         gone=len(order) - len(rows),
     )

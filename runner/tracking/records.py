@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from runner.analysis.rows import Row
+from runner.analysis.rows import Row, View
 
 Artifacts = dict[str, str | bytes]
 
@@ -48,8 +48,7 @@ class Selection:
 
     rows: list[Row]
     title: str = ""
-    rank_by: str = "accuracy"
-    swept: tuple[str, ...] = ()
+    view: View = View()
     command: str | None = None
     is_sweep: bool = True
     gone: int = 0  # runs that a sweep lists and that have since been deleted
