@@ -86,4 +86,8 @@ def moves(result: Result) -> Moves:
             weights.append(fit.snapshots[place])
             labels.append(f"end of epoch {place * fit.snapshot_every}")
             rows.append(None)
+        if fit.epochs % fit.snapshot_every and fit.outcome != "diverged":
+            weights.append(fit.last)
+            labels.append(f"end of epoch {fit.epochs}")
+            rows.append(None)
     return Moves(np.array(weights), labels, rows)

@@ -1,5 +1,6 @@
 """Why training ended as it did, in a sentence or two."""
 
+import decimal
 import math
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from runner.examples import Floats
 from runner.neurons.maths import LINEAR, RELU, SIGMOID, TANH
 from runner.neurons.state import TRAIN_ACCURACY, TRAIN_LOSS
 from runner.neurons.training import Responder, train
+from runner.neurons.units import class_factors
 
 
 def diagnose(result: Result) -> str:
@@ -26,9 +28,13 @@ def diagnose(result: Result) -> str:
         sentences = [case.success(), case.bound()]
     else:
         witness = case.witness()
-        trouble = case.saturation() or (
-            "" if isinstance(witness, Witness) and case.is_by_hand else case.baseline()
-        )
+        # Where separability already names the cause, the baseline would only offer a wrong remedy.
+        if witness is False:
+            cut_short = case.fit.outcome in ("converged", "update_limit")
+            is_explained = cut_short or case.rule == "mistakes" or not case.neuron.learn_bias
+        else:
+            is_explained = isinstance(witness, Witness) and case.is_by_hand
+        trouble = case.saturation() or ("" if is_explained else case.baseline())
         sentences = [case.ending(), case.separability(witness, advise=not trouble), trouble]
     scope = "(The refit.) " if result.spec.folds else "(The first trial.) " * bool(result.trials)
     return scope + " ".join(filter(None, sentences))
@@ -69,13 +75,16 @@ class _Case:
             return f"Training diverged: {what}. Keep learning_rate times l2 below 1."
         advice = "Lower training.learning_rate"
         if self.learner.activation.definition.shape in (LINEAR, RELU) and self.rule == "gradient":
-            x = self.examples.training().real()
-            advice += (
-                f" (no row overshoots below {1 / (np.einsum('ij,ij->i', x, x).max() + 1):.2g})"
-            )
+            advice += f" (no row overshoots below {self._safe_rate():.2g})"
         elif self.rule == "own":
             advice = "Check the signs in your rule, or lower training.learning_rate"
         return f"Training diverged: {what}. {advice}{self.or_scale}."
+
+    def _safe_rate(self) -> float:
+        x = self.examples.training().real()
+        factors = np.array(class_factors(self.training.class_weight, self.examples), np.float64)
+        stiffest = (factors[self.y] * (np.einsum("ij,ij->i", x, x) + 1)).max() + self.training.l2
+        return float(decimal.Context(2, decimal.ROUND_DOWN).create_decimal(1 / stiffest))
 
     def success(self) -> str:
         length = float(np.linalg.norm(self.fit.weights))
@@ -111,11 +120,12 @@ class _Case:
                 f"Training cycles for ever: the weights after epoch {later} are those {start}, "
                 f"with {self.score} at the end."
             )
+        watched = "number of errors" if self.learner.is_step else "loss"
         how = {
             "epoch_limit": f"Training reached its limit of {epochs}",
             "completed": f"Training ran its {epochs}",
             "update_limit": f"Training reached its limit of {_count(self.fit.updates, 'update')}",
-            "stalled": f"The loss had stopped falling after {epochs}",
+            "stalled": f"The {watched} had stopped falling after {epochs}",
             "converged": f"The weights settled after {epochs}",
         }[self.fit.outcome]
         kept = "" if self.training.keep == "last" else f" under keep={self.training.keep}"

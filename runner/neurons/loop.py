@@ -58,8 +58,10 @@ def run_epochs(
     """
     w, curves, counters = work.weights, work.curves, work.counters
     n = ends[0]
-    watched_loss = s.VALIDATION_LOSS if ends[1] > n else s.TRAIN_LOSS
-    lowest_loss, lowest_at = math.inf, 0
+    watched, sign = s.VALIDATION_LOSS if ends[1] > n else s.TRAIN_LOSS, 1.0
+    if model.shape == STEP:  # its loss is lowest at zero weights, so patience watches its accuracy
+        watched, sign = s.VALIDATION_ACCURACY if ends[1] > n else s.TRAIN_ACCURACY, -1.0
+    lowest, lowest_at = math.inf, 0
     outcome, epochs, kept_copies, z_is_kept = s.RUNNING, 0, 1, False
     if plan.keep == s.POCKET:
         copy(work.spare, w)
@@ -97,8 +99,8 @@ def run_epochs(
         epochs = epoch
         if epoch % plan.snapshot_every == 0:
             copy(work.snapshots[epoch // plan.snapshot_every], work.before)
-        if curves[epoch, watched_loss] < lowest_loss:
-            lowest_loss, lowest_at = curves[epoch, watched_loss], epoch
+        if sign * curves[epoch, watched] < lowest:
+            lowest, lowest_at = sign * curves[epoch, watched], epoch
         z_is_kept = plan.keep != s.BEST_VALIDATION or epoch == 0 or validates_better(curves, epoch)
         if z_is_kept:
             copy(work.kept, work.candidate)

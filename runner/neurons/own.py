@@ -34,7 +34,8 @@ def own_rule(learner: Learner, examples: Examples) -> Callable[[Floats, int, flo
             weights, bias = returned
             if np.size(weights) != len(x):
                 raise ValueError
-            changed[:-1], changed[-1] = np.ravel(weights), float(np.asarray(bias).item())
+            changed[:-1] = np.ravel(weights) * 1.0  # assignment alone would take None for NaN
+            changed[-1] = float(np.asarray(bias).item())
         except (TypeError, ValueError):
             raise Failure(
                 f"{update.path}: update() must end with `return weights, bias`: "

@@ -140,7 +140,9 @@ class TrainingSpec:
         None, NULL | number(0), "stop once an epoch moves the weights and bias no further than this"
     )
     patience: int | None = setting(
-        None, NULL | whole(1, 10**6), "stop after this many epochs without a lower loss"
+        None,
+        NULL | whole(1, 10**6),
+        "stop after this many epochs without a lower loss (for a step, without fewer errors)",
     )
     max_updates: int | None = setting(None, NULL | whole(1, 10**15), "stop after this many updates")
     trace: bool = setting(False, FLAG, "print and log each step, as when worked by hand")

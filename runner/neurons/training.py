@@ -68,6 +68,7 @@ class Fit:
     curves: Floats  # a row for each epoch from 0; the columns are in `state`
     snapshots: Floats  # the moving weights and bias at the end of every `snapshot_every` epochs
     snapshot_every: int
+    last: Floats  # the moving weights and bias at the end, whichever were kept
     cycle: tuple[int, int] | None  # two epochs that ended on the same weights
     trace: Trace | None
 
@@ -131,6 +132,7 @@ def train(
         curves=curves,
         snapshots=units.value(snapshots),
         snapshot_every=plan.snapshot_every,
+        last=units.value(work.before),
         cycle=cycle,
         trace=_trace(recorder, work, epochs, units, learner) if recording.most else None,
     )
@@ -226,10 +228,13 @@ def _trace(
 ) -> Trace:
     count = np.count_nonzero(recorder.steps[: work.counters[s.TRACED], 0] <= last_epoch)
     epochs, rows, z, outputs, ends_batch = recorder.steps[:count].T
+    z = z + learner.threshold
+    if units.exact:  # a large threshold, taken off and put back, leaves rounding errors
+        z = np.rint(z * units.units_per_z) / units.units_per_z
     return Trace(
         epochs=epochs.astype(np.intp),
         rows=rows.astype(np.intp),
-        z=z + learner.threshold,
+        z=z,
         outputs=outputs,
         ends_batch=ends_batch,
         before=units.value(recorder.before[:count]),

@@ -54,7 +54,7 @@ def choose_units(
 ) -> tuple[Units, Examples, float]:
     """The units, the examples in matching form, and how far rounding can move a weighted sum."""
     training, n = learner.training, examples.ends[0]
-    factors = _class_factors(training.class_weight, examples)
+    factors = class_factors(training.class_weight, examples)
     steps_are_whole = learner.neuron.definition.rule == "mistakes" and not training.l2
     steps_are_whole = (steps_are_whole and not training.decay) or training.epochs == 0
     if steps_are_whole and (found := examples.as_whole_numbers):
@@ -91,7 +91,7 @@ def choose_units(
 _ONE = Fraction(1)
 
 
-def _class_factors(class_weight: Any, examples: Examples) -> tuple[Fraction | int, Fraction | int]:
+def class_factors(class_weight: Any, examples: Examples) -> tuple[Fraction | int, Fraction | int]:
     if class_weight is None:
         return 1, 1
     if class_weight == "balanced":
