@@ -1,0 +1,132 @@
+"""Which setting of a sweep is best, and how two neurons compare seed by seed."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import runner
+from runner.analysis.head_to_head import head_to_head
+from runner.analysis.rows import Row, View
+from runner.analysis.summary import Summary
+
+ACTIVATIONS = {"perceptron": "step", "sigmoid": "sigmoid"}
+
+
+def row(rate=1, seed=0, neuron="perceptron", dataset="spam", outcome="completed", **metrics):
+    params = {"dataset": dataset, "neuron": neuron, "activation": ACTIVATIONS[neuron]}
+    params |= {"training.learning_rate": str(rate), "seed": str(seed)}
+    chosen = ("dataset", "neuron", "training.learning_rate", "seed")
+    return Row(params, {"epochs": 10} | metrics, outcome, chosen, repr(params), "version")
+
+
+def best_rates(*rows, rank_by="accuracy"):
+    contests = Summary(rows, View(rank_by)).contests
+    return [c.winner and int(c.winner.params["training.learning_rate"]) for c in contests]
+
+
+@pytest.mark.parametrize("rank_by", ["accuracy", "f1", "roc_auc", "precision", "recall", "loss"])
+def test_validation_ranks_if_all_have_it_then_training_and_never_test(rank_by):
+    good, bad = (0.1, 0.9) if rank_by == "loss" else (0.9, 0.1)
+
+    def entrant(rate, best_on, parts):
+        scores = {f"{part}_{rank_by}": good if part == best_on else bad for part in parts}
+        return row(rate, **{f"{part}_accuracy": 0.5 for part in parts} | scores)
+
+    every, unvalidated = ("test", "train", "validation"), ("test", "train")
+    rows = [entrant(rate, part, every) for rate, part in enumerate(every)]
+    assert best_rates(*rows, rank_by=rank_by) == [2]
+    assert best_rates(*rows, entrant(3, "test", unvalidated), rank_by=rank_by) == [1]
+
+
+def test_seeds_are_averaged_so_a_lucky_one_does_not_win():
+    scores = {1: [1.0, 0.5, 0.6], 2: [0.8, 0.7, 0.9]}
+    rows = [row(r, seed, train_accuracy=a) for r in scores for seed, a in enumerate(scores[r])]
+    assert best_rates(*rows) == [2]
+    stored_twice = Summary([*rows, row(2, 0, train_accuracy=0.8)], View())
+    found = stored_twice.contests[0].winner.spread("train_accuracy")
+    assert (found.mean, found.std) == pytest.approx((0.8, 0.1))
+
+
+def test_ties_go_to_fewer_epochs_and_the_rest_are_counted():
+    rows = [row(rate, train_accuracy=1, epochs=epochs) for rate, epochs in enumerate([9, 4, 4])]
+    assert best_rates(*rows) == [1]
+    assert Summary(rows, View()).contests[0].ties == 1
+
+
+def test_one_diverged_seed_rules_a_setting_out():
+    wild = [row(1, 0, train_accuracy=1), row(1, 1, outcome="diverged", train_accuracy=1)]
+    assert best_rates(*wild, row(2, train_accuracy=0.6)) == [2]
+    assert best_rates(*wild) == [None]
+
+
+def test_each_dataset_has_its_own_winner():
+    scores = {("and", 1): 1, ("and", 2): 0.75, ("xor", 1): 0.25, ("xor", 2): 0.5}
+    rows = [row(rate, dataset=name, train_accuracy=a) for (name, rate), a in scores.items()]
+    assert best_rates(*rows) == [1, 2]
+    assert [c.dataset for c in Summary(rows, View()).hardest_first] == ["xor", "and"]
+
+
+def test_folds_pick_another_winner_than_the_training_rows_do():
+    overfitting = ["dataset=blobs", "dataset.size=30", "dataset.separation=2", "dataset.degree=1,6"]
+    overfitting += ["neuron=sigmoid", "dataset.scale=standard", "training.learning_rate=1"]
+    assert runner.sweep(overfitting).best.config["dataset"]["degree"] == 6
+    sweep = runner.sweep(overfitting, "folds=5")
+    assert sweep.best is max(sweep.runs, key=lambda run: run.metrics["validation_accuracy"])
+    assert sweep.best.config["dataset"]["degree"] == 1
+
+
+@pytest.mark.parametrize(
+    "other", ["seed=0", "training.decay=1", "neuron.bias=1", "training.margin=1", "training.l2=0.1"]
+)
+def test_the_rate_is_said_to_only_rescale_just_when_it_does(other):
+    sweep = runner.sweep("dataset=blobs", "training.learning_rate=0.5,2", other)
+    slow, fast = (np.append(run.weights, run.bias) for run in sweep.runs)
+    assert ("only rescales" in sweep.answer) == np.allclose(4 * slow, fast)
+
+
+def matches(rows, trials=None):
+    return head_to_head(Summary(rows, View()), trials)
+
+
+@pytest.mark.parametrize(("lead", "is_evidence"), [(0.02, True), (-0.02, True), (0.001, False)])
+def test_head_to_head_is_a_paired_t_interval(lead, is_evidence):
+    source = np.random.RandomState(0)
+    second = source.uniform(0.5, 0.9, 6)  # unpaired, this spread would hide any lead
+    first = second + lead + source.normal(0, 0.005, 6)
+    rows = [row(1, s, train_accuracy=1, test_accuracy=a) for s, a in enumerate(first)]
+    rows += [
+        row(2, s, "sigmoid", train_accuracy=1, test_accuracy=second[s]) for s in (5, 3, 1, 0, 2)
+    ]
+    (match,) = matches(rows)
+    paired = [0, 1, 2, 3, 5]
+    test = stats.ttest_rel(first[paired], second[paired])
+    assert (match.metric, len(match.pairs)) == ("test_accuracy", 5)
+    assert match.names[0].startswith("perceptron") and match.names[1].startswith("sigmoid")
+    found = match.difference
+    assert (found.ci_low, found.ci_high) == pytest.approx(test.confidence_interval())
+    assert match.is_evidence == (test.pvalue < 0.05) == is_evidence
+
+
+def test_one_seed_is_no_evidence_but_its_repeats_are_paired():
+    lone = [row(train_accuracy=0.9), row(neuron="sigmoid", train_accuracy=0.5)]
+    assert [match.is_evidence for match in matches(lone)] == [False]
+    for run in lone:
+        run.metrics["train_accuracy_std"] = 0.1
+    trials = dict(zip(lone, ([0.8, 0.9, 1.0], [0.41, 0.5, 0.59]), strict=True))
+    (match,) = matches(lone, lambda run, metric: trials[run])
+    assert (match.pairs, match.is_evidence) == ([(0.8, 0.41), (0.9, 0.5), (1.0, 0.59)], True)
+
+
+def test_like_meets_like_or_else_the_best_of_each_kind():
+    def field(rates):
+        return [
+            row(rate, neuron=neuron, train_accuracy=rate / 10, test_accuracy=1 - rate / 10)
+            for neuron in rates
+            for rate in rates[neuron]
+        ]
+
+    alike = matches(field({"perceptron": (1, 2), "sigmoid": (1, 2)}))
+    assert [match.shared for match in alike] == ["learning_rate=1", "learning_rate=2"]
+    (best,) = matches(field({"perceptron": (1, 2), "sigmoid": (3, 4)}))
+    assert best.names == ("perceptron, learning_rate=2", "sigmoid, learning_rate=4")
+    assert matches(field({"perceptron": (1, 2)})) == []
