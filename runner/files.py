@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import functools
 import hashlib
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,7 +70,9 @@ def decode(content: bytes, path: Path) -> str:
     import charset_normalizer
 
     encodings = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-    found = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    # A table is not prose, so no reading is too odd, and valid UTF-8 is UTF-8.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=math.inf)
+    found = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if found is None:
         raise BadInput(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
     return str(found)

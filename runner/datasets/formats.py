@@ -61,7 +61,7 @@ def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN
         raise
     except Exception as error:  # each library has its own errors for a damaged file
         raise BadInput(
-            f"{path} cannot be read as {kind}: {str(error) or type(error).__name__}. "
+            f"{path} cannot be read as {kind}: {str(error).rstrip('.') or type(error).__name__}. "
             "Save it again as CSV, or set dataset.format."
         ) from None
     for found in sheets:
@@ -92,7 +92,8 @@ def _text(path: Path) -> Sheet:
     sample = "\n".join(line.strip(" ")[:1000] for line in last_lines)
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
     delimiter = (dialect and dialect.delimiter) or " "
-    if delimiter == " ":
+    if delimiter == " " or _is_spaced(lines[10:] + last_lines, delimiter):
+        delimiter = " "
         lines = [" ".join(line.split()) for line in lines]
     head = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
@@ -120,6 +121,16 @@ def _text(path: Path) -> Sheet:
         return _numbered(frame, start)
 
     return Sheet(str(path), body, head, delimiter=delimiter)
+
+
+def _is_spaced(lines: list[str], sniffed: str) -> bool:
+    """Whether blanks part the cells, and the tabs only align them or the commas mark decimals."""
+    lines = [line for line in lines if line.strip()]
+    if sniffed == "\t":
+        is_ragged = len({line.count("\t") for line in lines}) > 1
+        return is_ragged and len({len(line.split()) for line in lines}) == 1
+    numbers_then_label = r"\s*([-+]?\d+(,\d+)?\s+)+([^\s,]+|[-+]?\d+,0+)\s*"
+    return sniffed == "," and all(re.fullmatch(numbers_then_label, line) for line in lines[-2:])
 
 
 def _workbook(path: Path, sheet: str | None) -> Sheet:
@@ -151,13 +162,18 @@ def _lines(path: Path) -> io.StringIO:
 
 
 def _arff(path: Path) -> Sheet:
-    from scipy.io import arff
+    # scikit-learn's copy of liac-arff. SciPy's reader fails on quotes, accents and sparse rows.
+    from sklearn.externals import _arff
 
-    records, _ = arff.loadarff(_lines(path))
-    frame = pd.DataFrame(records)
-    for name in frame.select_dtypes(object):
-        frame[name] = frame[name].str.decode("utf-8").astype("category")
-    return _named(frame, str(path))
+    text = _lines(path).read().replace("\t", " ")
+    # To Weka an integer is any number, where this reader would cut its decimals off.
+    text = re.sub(r"(?im)^( *@attribute .* )(integer|real)( *\[.*\])? *$", r"\1numeric", text)
+    text = re.sub(r"""(?im)^( *@attribute +('.*?'|".*?"|[\w.-]+) +)date\b.*""", r"\1string", text)
+    read = _arff.loads(text)
+    kinds = dict(read["attributes"])
+    frame = pd.DataFrame(read["data"], columns=list(kinds))
+    nominal = {name: "category" for name, kind in kinds.items() if isinstance(kind, list)}
+    return _named(frame.astype(nominal), str(path))
 
 
 def _libsvm(path: Path) -> Sheet:

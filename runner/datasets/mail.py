@@ -88,7 +88,7 @@ def read_messages(path: Path) -> Iterator[tuple[Path, email.message.Message]]:
             (file for file in found if _is_visible(file.relative_to(path))), key=Path.as_posix
         )
     for file in files:
-        if file.suffix.lower() == ".mbox":
+        if file.suffix.lower() == ".mbox" and file.is_file():
             box = mailbox.mbox(file, create=False)
             yield from ((file, message) for message in box)
             box.close()

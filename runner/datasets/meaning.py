@@ -122,13 +122,18 @@ def settle_header(sheet: Sheet, header: bool | None, decimal: str | None) -> Fra
         names = None if name_row is None else head.cells[name_row]
         if skipped := [i + 1 for i in head.rows if i < start and i != name_row]:
             notes.append(f"Skipped the text above the data, in row {_listed(skipped)}.")
-    body = sheet.body(start, mark or ".")
+    tried = mark or ("," if sheet.delimiter == ";" else ".")
+    body = sheet.body(start, tried)
+    if mark is None and sheet.names is None:  # the first rows held whole numbers only
+        it_fits = any((body[j] % 1).any() for j in body if body[j].dtype.kind == "f")
+        mark = tried if it_fits else _decimal_mark(_marked_numbers(body), sheet) or tried
+        body = body if mark == tried else sheet.body(start, mark)
     if body[0].hasnans:
         body = body.dropna(how="all")
     if body.empty:
         raise _no_rows(sheet.source)
 
-    is_filled = [body[j][:100].notna().any() or body[j].notna().any() for j in body]
+    is_filled = [bool(body[j][:100].notna().any() or body[j].notna().any()) for j in body]
     given = _names_for(body, names or [], is_filled, is_typed=sheet.names is None)
     kept = [j for j, name in enumerate(given) if name or is_filled[j]]
     if len(kept) < len(given):
@@ -208,8 +213,11 @@ class _Head:
                 (j, c.casefold()) for k in self.rows if k > i for j, c in enumerate(self.cells[k])
             }
             recurs = [(j, c.casefold()) in below for j, c in said.items() if j not in self.numeric]
-            if recurs and (2 * sum(recurs) >= len(recurs) or not self.numeric):
-                fits.append(2 * sum(recurs) >= len(recurs) or i > self.rows[0] + 1)
+            if recurs and 2 * sum(recurs) >= len(recurs):
+                fits.append(True)
+            elif recurs and not self.numeric:
+                is_under_names = self.width in self.filled[:i]
+                fits += [True] if is_under_names else recurs
         return fits.count(False), fits.count(True)
 
     def _is_short_data(self, i: int) -> bool:
@@ -226,30 +234,47 @@ class _Head:
         counts = len(row) > 2 and row == [str(j) for j in range(len(row))]
         return counts and all(self.cells[k][-1] != self.cells[i][-1] for k in self.rows if k > i)
 
+    def _is_units(self, i: int) -> bool:
+        stands_out, fits = self._evidence(i)
+        return (stands_out > 0 and not fits) or all(map(cells.is_nothing, self.cells[i]))
+
     def _data_below(self, i: int) -> int:
         below = [k for k in self.rows if k > i]
-        if below and self._evidence(below[0])[0] and not self._evidence(below[0])[1]:
-            del below[0]  # units
+        if below and self._is_units(below[0]):
+            del below[0]
         if not below:
             raise _no_rows(self.source)
         return below[0]
 
 
-def _decimal_mark(rows: list[list[str]], sheet: Sheet) -> str:
+def _marked_numbers(body: pd.DataFrame) -> list[list[str]]:
+    """From each column that did not parse as numbers, the cells with a point or a comma."""
+    texts = (body[j].dropna().unique() for j in body if body[j].dtype.kind not in "iuf")
+    marked = ([c for c in map(str, column) if "," in c or "." in c] for column in texts)
+    return [list(map(cells.tidy, column[:200])) for column in marked if column]
+
+
+def _decimal_mark(rows: list[list[str]], sheet: Sheet) -> str | None:
+    """None if no cell of these rows tells."""
     if sheet.delimiter is None:  # a workbook's own numbers come with a point
         rows = [[cell for cell in row if "," in cell] for row in rows]
-    certain, undecided = cells.decimal_marks(cell for row in rows[:50] for cell in row[:200])
+    sample = [cell for row in rows[:50] for cell in row[:200]]
+    certain, undecided = cells.decimal_marks(sample)
     if len(certain) == 1:
         return certain.pop()
     if certain:  # the rarer spelling is then reported, cell by cell
         commas = sum(cell.count(",") - cell.count(".") for row in rows for cell in row)
         return "," if commas > 0 else "."
-    if undecided and sheet.delimiter != ";":
+    if sheet.delimiter == ";":  # semicolons go with decimal commas, so a point is the doubt
+        if undecided:
+            return ","
+        undecided = next((c for c in sample if "." in c and cells.could_be_number(c)), None)
+    if undecided:
         raise BadInput(
-            f"{sheet.source}: the comma in {undecided} could mark decimals or thousands. "
-            "Add dataset.decimal=comma or dataset.decimal=point."
+            f"{sheet.source}: the {'comma' if ',' in undecided else 'point'} in {undecided} could "
+            "mark decimals or thousands. Add dataset.decimal=comma or dataset.decimal=point."
         )
-    return "," if undecided else "."
+    return "." if any("." in c and cells.could_be_number(c) for c in sample) else None
 
 
 # The columns
@@ -269,6 +294,8 @@ def interpret(sheets: Sequence[Sheet], spec: OwnTable) -> Table:
     split = None if spec.split is None else main.find(spec.split, "dataset.split")
     if target == split:
         raise BadInput("dataset.split is the target column. Name the classes in dataset.target.")
+    if spec.target == -1:
+        _refuse_stray_cells(main, target)
     labels, classes = _choose_classes(frames, target, spec.classes, notes)
     layout = {
         "columns": main.names,
@@ -297,6 +324,17 @@ def interpret(sheets: Sequence[Sheet], spec: OwnTable) -> Table:
             raise BadInput(f"No training row of {main.source} is of class {name}. Check the split.")
     notes.insert(0, f"The target is column {main.names[target]!r}.")
     return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
+
+
+def _refuse_stray_cells(frame: Frame, last: int) -> None:
+    """A few rows that run past the others do not make a last column."""
+    if frame.names[last] == f"column_{last}":
+        filled = frame.cells[last].notna()
+        if filled.mean() < 0.5:
+            raise BadInput(
+                f"{frame.source}, row {filled.idxmax()} has more cells than most rows. "
+                "Mend that line, or name the columns in dataset.target and dataset.features."
+            )
 
 
 def _aligned(frames: list[Frame], sheets: Sequence[Sheet]) -> list[Frame]:
@@ -348,7 +386,7 @@ def _choose_classes(
         for code, (key, text) in enumerate(zip(keys, texts, strict=True)):
             if key is not None:
                 rows = codes == code
-                counts[key] += np.count_nonzero(rows)
+                counts[key] += int(np.count_nonzero(rows))
                 shown.setdefault(key, key if cells.could_be_number(text) else text)
                 first_row.setdefault(key, f"row {frame.cells.index[rows.argmax()]}")
     found = ", ".join(
@@ -468,8 +506,9 @@ def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
         raise BadInput(f"{where} marks rows as {_listed(categories)}. Name it in dataset.split.")
     has_units = all(re.fullmatch(r"[^\w<>]{0,3}[\d.,]+ ?[^\d\s+]{0,4}", key) for key in categories)
     if has_units and len(categories) > 4 and not forced:
+        example = next(t for t in texts if not (cells.is_nothing(t) or cells.could_be_number(t)))
         raise BadInput(
-            f"{where} holds numbers with units, such as {texts[0]!r}. Remove the units, or name "
+            f"{where} holds numbers with units, such as {example!r}. Remove the units, or name "
             "the column in dataset.categorical."
         )
     if len(categories) > MOST_CATEGORIES:

@@ -84,7 +84,7 @@ def fit_transform(spec: DatasetSpec, x: Inputs, divisor: int, training_rows: int
 def _products(training: tuple[Inputs, int], degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
     x = training[0] / training[1]
     # The square of a 0/1 or -1/+1 input adds nothing.
-    is_switch = (x * x == x).all(axis=0) | (x * x == 1).all(axis=0)
+    is_switch = ((x == 0) | (x == 1)).all(axis=0) | (abs(x) == 1).all(axis=0)
     width = x.shape[1]
     choose = itertools.combinations if is_switch.all() else itertools.combinations_with_replacement
     spare = [0 if is_switch.all() else size - 1 for size in range(2, degree + 1)]
