@@ -22,6 +22,7 @@ from runner.config.plan import make_plan, public_command
 from runner.datasets.own import Given
 from runner.errors import BadInput, Failure
 from runner.examples import Floats, Labels
+from runner.execution import course
 from runner.execution.expecting import Check
 from runner.execution.logbook import Logbook
 from runner.execution.prediction import Predictor
@@ -219,10 +220,10 @@ def _execute(
         raise BadInput(
             "tracking settings have no effect with track=False. Remove one or the other."
         )
-    lines += [
-        f"{axis.key}={','.join(as_text(v, quoted=True) for v in axis.values)}" for axis in axes
-    ]
+    lines += map(str, axes)
     is_tracked = track or plan.names_tracking
+    if plan.launcher and not is_tracked:
+        raise BadInput("A launcher's results come back through the store. Add track=True.")
     logbook = (
         Logbook(plan, shlex.join(public_command(plan, lines)), in_process=True)
         if is_tracked
@@ -236,11 +237,8 @@ def _execute(
 
     with logbook.closing() if logbook else contextlib.nullcontext():
         done = Sweep(plan, logbook, collect)
-        done.inspect()
-        done.reuse()
-        if logbook:
-            logbook.open(done.rows)
-        done.compute()
+        course.check(done)
+        course.carry_out(done)
         if logbook or plan.options.analysis == "all":
             from runner.execution.concluding import conclude
 

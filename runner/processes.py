@@ -1,16 +1,20 @@
 """Worker processes that leave Ctrl-C to their parent and never outlive it."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 CAN_FORK = sys.platform == "linux"
+CONTEXT: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
 
 
 def cores() -> int:
@@ -25,11 +29,30 @@ def spare_forks(busy: int = 1) -> int:
 def process_pool(
     workers: int, prepare: Callable[..., object] = int, *arguments: Any
 ) -> ProcessPoolExecutor:
-    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
-    return ProcessPoolExecutor(workers, context, partial(_start, prepare, *arguments))
+    return ProcessPoolExecutor(workers, CONTEXT, partial(_start, prepare, *arguments))
 
 
-def become_worker() -> None:
+def start_process(function: Callable[..., object], *arguments: Any) -> BaseProcess:
+    process: BaseProcess = CONTEXT.Process(target=_start, args=(function, *arguments))
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # idle threads
+        process.start()
+    return process
+
+
+def end(process: BaseProcess) -> None:
+    """At once, and with whatever it has started."""
+    _kill_group(process.pid)
+    process.kill()
+    process.join()
+
+
+def _kill_group(leader: int | None) -> None:
+    if leader and hasattr(os, "killpg"):
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(os, "setpgid"):  # a signal to the whole group then reaches only the parent
@@ -38,7 +61,7 @@ def become_worker() -> None:
 
 
 def _start(prepare: Callable[..., object], *arguments: Any) -> None:
-    become_worker()
+    _become_worker()
     prepare(*arguments)
 
 
@@ -46,4 +69,5 @@ def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
+    _kill_group(os.getpid())
     os._exit(1)

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field
 
 from runner.analysis.rows import Row, View
 from runner.analysis.statistics import Spread, spread
-from runner.config.params import Params, describe
+from runner.config.params import Params, describe, names_dataset
 from runner.names import STATISTICS
 
-# These prepare a dataset, so their values compete. Other dataset settings make another dataset.
-_PREPARATION = {f"dataset.{k}" for k in ("scale", "binarize", "degree", "encoding", "features")}
 _LOWER_IS_BETTER = ("loss", "updates", "epochs")
 
 
@@ -112,11 +110,11 @@ class Summary:
 
     @functools.cached_property
     def dataset_keys(self) -> list[str]:
-        return [key for key in self.keys if _names_dataset(key)]
+        return [key for key in self.keys if names_dataset(key)]
 
     @functools.cached_property
     def setting_keys(self) -> list[str]:
-        return [key for key in self.keys if not _names_dataset(key)]
+        return [key for key in self.keys if not names_dataset(key)]
 
     @functools.cached_property
     def contests(self) -> list[Contest]:
@@ -165,10 +163,6 @@ class Summary:
                 rest = frozenset((p | {"training.learning_rate": "", "seed": ""}).items())
                 rates.setdefault(rest, set()).add(p["training.learning_rate"])
         return any(len(found) > 1 for found in rates.values())
-
-
-def _names_dataset(key: str) -> bool:
-    return key.partition(".")[0] == "dataset" and key not in _PREPARATION
 
 
 def _place(key: str) -> tuple[int, bool]:

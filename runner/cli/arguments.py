@@ -15,6 +15,9 @@ COMMANDS = {
     "compare": ("compare", "a table of stored runs"),
     "report": ("report", "one offline HTML page for a run or a sweep"),
     "diff": ("diff", "the settings in which two runs differ, and the step where they part"),
+    "predict": ("predict", "outputs and classes for new rows, e-mails or images"),
+    "export": ("export", "one zip file to hand in"),
+    "verify": ("verify", "recompute what was handed in, and judge it"),
     "ui": ("ui", "open the runs in the MLflow UI"),
     "list": ("listing", "the datasets, neurons, activations, experiments and settings"),
 }
@@ -125,7 +128,6 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--each", action="store_true", help="a row for each run, with its id")
     add("--show", metavar="NAME,...", help="further metrics to show")
     add("--rank-by", metavar="METRIC", help="what picks the best setting, as in rank_by")
-    add("--format", choices=FORMATS, default="table")
 
     add = commands["report"].add_argument
     add("runs", nargs="*", default=["last"], metavar="RUN", help=f"{_RUN} (the default)")
@@ -140,6 +142,27 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--figures", type=Path, metavar="DIR", help="also write each figure there, as PNG and PDF")
 
     commands["diff"].add_argument("runs", nargs=2, metavar="RUN", help=_RUN)
+
+    add = commands["predict"].add_argument
+    add("run", metavar="RUN", help=f"{_RUN}; or a bundle. A sweep stands for its winner")
+    add("files", nargs="+", type=Path, metavar="FILE", help="tables, e-mails, images, or folders")
+    add("--metrics", action="store_true", help="only the metrics, from the labels in FILE")
+    add("--header", choices=("true", "false"), help="as dataset.header")
+    add("--decimal", choices=("point", "comma"), help="as dataset.decimal")
+    add("--sheet", metavar="NAME", help="as dataset.sheet")
+
+    add = commands["export"].add_argument
+    add("run", nargs="?", default="last", metavar="RUN", help=f"{_RUN} (the default)")
+    add("-o", "--output", type=Path, required=True, metavar="FILE.zip")
+
+    add = commands["verify"].add_argument
+    add("files", nargs="+", metavar="FILE.zip", help=f"bundles, or a folder of them; or {_RUN}")
+    add("--against", type=Path, metavar="FILE.yaml", help="the assignment, as an experiment file")
+    add("--run-code", action="store_true", help="run the Python in a bundle; this is no sandbox")
+    add("--time-limit", type=float, default=60, metavar="SECONDS", help="for each; default 60")
+
+    for name in ("compare", "predict", "verify"):
+        commands[name].add_argument("--format", choices=FORMATS, default="table")
 
     add = commands["ui"].add_argument
     add("--port", type=int, help="default: 5000, or a free one if that is taken")

@@ -31,7 +31,7 @@ def execute(arguments: argparse.Namespace) -> int:
         group_by = columns(arguments.group_by, "setting") or None
         summary = Summary(rows, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
         if repeated := len(rows) - len(summary.rows):
-            say(f"{repeated:,} runs repeat another exactly, and count once; --each shows them.")
+            say(f"Exact repeats of a run count once, which hides {repeated:,}; --each shows all.")
         groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)

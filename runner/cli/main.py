@@ -11,7 +11,7 @@ from types import FrameType
 from typing import NoReturn
 
 from runner.cli.arguments import COMMANDS, build_parser
-from runner.errors import BadInput, Failure, nearest
+from runner.errors import BadInput, Failure, nearest, without_credentials
 
 
 def main() -> NoReturn:
@@ -41,17 +41,20 @@ def execute(words: Sequence[str]) -> int:
     try:
         return _dispatch(list(words))
     except (BadInput, Failure) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {without_credentials(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1
     except KeyboardInterrupt as interrupt:
-        print(
-            "\nStopped. Finished runs are kept, and the same command does the rest.",
-            file=sys.stderr,
-        )
+        kept = " Finished runs are kept, and the same command does the rest."
+        print("\nStopped." + kept * ("run" in words[:1]), file=sys.stderr)
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:  # as in `neuron compare | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        remedy = "Check that the disk has room and that you may write there"
+        print(f"error: {error.strerror or error}{where}. {remedy}.", file=sys.stderr)
+        return 1
     except MemoryError:
         print("error: This does not fit in memory. Use fewer rows or features.", file=sys.stderr)
         return 1

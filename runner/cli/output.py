@@ -1,6 +1,8 @@
 """Tables and data go to standard output; progress and messages to standard error."""
 
+import contextlib
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from runner.errors import BadInput
@@ -16,6 +18,15 @@ def show(table: TextTable, form: str = "table") -> None:
     print(table.render(form), end="")
     if table.note:
         say(table.note)
+
+
+@contextlib.contextmanager
+def progress_bar(total: int, unit: str = "run") -> Iterator[Callable[[int], object]]:
+    from tqdm import tqdm
+
+    pause = 0.1 if sys.stderr.isatty() else 5
+    with tqdm(total=total, unit=unit, mininterval=pause, smoothing=0.05) as bar:
+        yield bar.update
 
 
 def save(path: Path, content: str | bytes) -> None:

@@ -2,12 +2,11 @@
 
 import argparse
 import shlex
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from runner.cli.output import say, show
+from runner.cli.output import progress_bar, say, show
 from runner.errors import BadInput
 from runner.presentation.tables import TextTable
 
@@ -42,12 +41,13 @@ def execute(arguments: argparse.Namespace) -> int:
     command = shlex.join(public_command(plan, [*where, *overrides]))
     # Its workers import MLflow while this process imports Numba and loads the data.
     with Logbook(plan, command).closing() as logbook:
+        from runner.execution import course
         from runner.execution.sweep import Sweep
 
         sweep = Sweep(plan, logbook)
-        sweep.inspect()
+        course.check(sweep)
         if arguments.dry_run:
-            sweep.reuse()
+            course.rehearse(sweep)
             return _dry_run(sweep)
         return _run(sweep)
 
@@ -95,25 +95,29 @@ def _dry_run(sweep: "Sweep") -> int:
         f"Would {', '.join(f'{verb} {count:,}' for verb, count in counts.items())}. Nothing was "
         "stored."
     )
+    if sweep.plan.spaces and sweep.to_do:
+        say("The search's later settings depend on these results.")
     return int(bool(sweep.failures))
 
 
 def _run(sweep: "Sweep") -> int:
     from runner.execution.concluding import conclude
+    from runner.execution.course import carry_out
     from runner.processes import spare_forks
 
     plan, logbook = sweep.plan, sweep.logbook
     assert logbook is not None
-    _say_left_out(plan)
     _say_what_was_read(sweep)
     if plan.is_sweep:
-        _compute_sweep(sweep)
+        carry_out(sweep, progress_bar, sweep.warm_up)
+        _say_left_out(plan)
+        if reused := sum(row.reused for row in sweep.rows):
+            again = "tracking.reuse=false computes them again"
+            say(f"Reused {reused:,} of {len(sweep.tasks):,} runs; {again}.")
     else:
-        logbook.open([])
-        sweep.compute()
+        carry_out(sweep)
         for result in sweep.results.values():
             _show_result(result)
-
     announce = _announce_sweep if plan.is_sweep else _announce_run
     missed = conclude(sweep, spare_forks(logbook.desk.processes), announce).missed
     if sweep.rows:
@@ -121,7 +125,10 @@ def _run(sweep: "Sweep") -> int:
         say(f"Logged {logged} to {logbook.location}. `neuron ui` shows it.")
     if plan.is_sweep and sweep.failures:
         say(f"{len(sweep.failures):,} of {len(sweep.tasks):,} runs failed:")
-    say(*(f"{name if plan.is_sweep else 'error'}: {reason}" for name, reason in sweep.failures))
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in sweep.failures:
+        by_reason.setdefault(reason, []).append(name if plan.is_sweep else "error")
+    say(*(f"{'; '.join(names)}: {reason}" for reason, names in by_reason.items()))
     return int(missed or bool(sweep.failures))
 
 
@@ -135,23 +142,6 @@ def _say_what_was_read(sweep: "Sweep") -> None:
         if not sweep.plan.is_sweep or isinstance(spec.dataset, OwnTable):
             first, *notes = data_lines(prepare(spec.dataset, spec.seed))
             say(f"{getattr(spec.dataset, 'path', None) or spec.dataset.name}: {first}", *notes)
-
-
-def _compute_sweep(sweep: "Sweep") -> None:
-    from tqdm import tqdm
-
-    assert sweep.logbook is not None
-    sweep.reuse(meanwhile=sweep.warm_up)
-    if sweep.rows:
-        say(
-            f"Reused {len(sweep.rows):,} of {len(sweep.tasks):,} runs; tracking.reuse=false "
-            "computes them again."
-        )
-    sweep.logbook.open(sweep.rows)
-    if sweep.to_do:
-        pause = 0.1 if sys.stderr.isatty() else 5
-        with tqdm(total=len(sweep.to_do), unit="run", mininterval=pause, smoothing=0.05) as bar:
-            sweep.compute(bar.update)
 
 
 def _show_result(result: "Result") -> None:

@@ -5,6 +5,7 @@ need. This module calls the steps below it; tests/config/test_composition.py hol
 """
 
 import copy
+import functools
 import re
 import warnings
 from collections.abc import Iterable, Mapping
@@ -25,7 +26,7 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from runner.config.folders import members, search_path
+from runner.config.folders import members, own_yaml, search_path
 from runner.config.sources import ROOT, FolderSource
 from runner.config.spec import Config, unknown_key
 from runner.errors import BadInput, nearest
@@ -44,13 +45,19 @@ def hydra_search_path(folders: Iterable[Path]) -> ConfigSearchPathImpl:
     return path
 
 
+@functools.lru_cache(maxsize=1)
+def _remembered(*_: object) -> dict[tuple[tuple[str, str], ...], Config]:
+    """Calls from Python share their compositions until the folder or a file in it changes."""
+    return {}
+
+
 class Composer:
     def __init__(self, extra: tuple[Path, ...] = ()) -> None:
         self.folders = search_path(extra)
         path = hydra_search_path(self.folders)
         del path.config_search_path[0]
         self._loader = ConfigLoaderImpl(path)
-        self._composed: dict[tuple[tuple[str, str], ...], Config] = {}
+        self._composed = {} if extra else _remembered(Path.cwd(), own_yaml())
 
     def names(self, group: str) -> list[str]:
         return list(members(group, self.folders))

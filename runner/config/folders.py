@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from runner.files import SHIPPED
+from runner.files import SHIPPED, read_bytes
 
 _SUFFIXES = (".yaml", ".yml")
 
@@ -39,3 +39,9 @@ def members(group: str, folders: list[Path]) -> dict[str, Path]:
         for name in names_in(conf, group):
             found.setdefault(name, find_file(conf, group, name) or conf)
     return dict(sorted(found.items()))
+
+
+def own_yaml() -> tuple[tuple[Path, bytes], ...]:
+    """The user's group and experiment files in the working folder, with their contents."""
+    files = (file for home in ("conf", "experiments") for file in Path(home).rglob("*.y*ml"))
+    return tuple((file, read_bytes(file, 2)) for file in files if file.is_file())

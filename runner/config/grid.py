@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override, RangeSweep
+from hydra.core.override_parser.types import Glob, IntervalSweep, Override, RangeSweep
 from hydra.errors import HydraException
 
 from runner.config.composition import DELETE
@@ -29,6 +29,12 @@ class Axis:
     key: str
     values: tuple[Any, ...]
     is_sweep: bool = False
+    scale: str | None = None  # "linear" or "log" on an interval, whose values are its two ends
+
+    def __str__(self) -> str:
+        values = ",".join(as_text(value, quoted=True) for value in self.values)
+        form = {None: "{}", "linear": "interval({})", "log": "tag(log,interval({}))"}[self.scale]
+        return f"{self.key.replace('.launcher_name', '/launcher')}={form.format(values)}"
 
 
 Grid = dict[str, Axis]
@@ -57,6 +63,10 @@ def parse_axis(line: str, names: Names) -> Axis:
         return Axis(key, (None if key in CHOICE_KEYS else DELETE,))
     if not override.is_sweep_override():
         return Axis(key, (override.value(),))
+    if isinstance(value, IntervalSweep):
+        return _interval(key, value, line)
+    if getattr(value, "tags", None):
+        raise BadInput(f"{line}: a tag goes on an interval, as in tag(log,interval(0.001,1)).")
     if isinstance(value, RangeSweep):
         values = _range(value, line)
     elif isinstance(value, Glob) and key in CHOICE_KEYS:
@@ -70,7 +80,18 @@ def parse_axis(line: str, names: Names) -> Axis:
     return Axis(key, values, is_sweep=True)
 
 
+def _interval(key: str, sweep: IntervalSweep, line: str) -> Axis:
+    is_log, low, high = "log" in sweep.tags, sweep.start or 0, sweep.end or 0
+    if sweep.tags - {"log"} or not -math.inf < low < high < math.inf or (is_log and low <= 0):
+        raise BadInput(
+            f"{line} must be interval(LOW,HIGH), or tag(log,interval(LOW,HIGH)) with LOW above 0."
+        )
+    return Axis(key, (low, high), is_sweep=True, scale="log" if is_log else "linear")
+
+
 def _choice_key(key: str) -> str:
+    if key == "hydra/launcher":
+        return "hydra.launcher_name"
     return key.removesuffix(".name") if key.removesuffix(".name") in GROUPS else key
 
 

@@ -1,19 +1,20 @@
 """`--cfg` and `--info`."""
 
 import argparse
+import dataclasses
+import logging
 from pathlib import Path
 from typing import Any
 
-from hydra import version
 from hydra._internal.hydra import Hydra
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
 from runner.config.composition import Composer, hydra_search_path
 from runner.config.grid import parse_axis
+from runner.config.launchers import discover_plugins
 from runner.config.plan import Plan, experiment_files
 from runner.errors import BadInput, nearest, without_credentials
-from runner.settings import values_of
 
 
 def show_config(
@@ -23,7 +24,7 @@ def show_config(
     if flags.cfg != "job":
         _ask_hydra(overrides, folders, flags)
         return
-    options = values_of(plan.options) | {"tracking": values_of(plan.options.tracking)}
+    options = dataclasses.asdict(plan.options)
     for place, job in enumerate(plan.jobs):
         shown: Any = job.spec.as_config() | options
         for step in flags.package.split(".") if flags.package not in (None, "_global_") else ():
@@ -44,7 +45,8 @@ def _ask_hydra(overrides: list[str], folders: tuple[Path, ...], flags: argparse.
     for axis in (axis for axis in fixed.values() if axis.key == "experiment"):
         files, chosen = experiment_files(axis.values)
         lines.append(f"experiment={chosen[0] or 'null'}")
-    version.setbase("1.3")
+    discover_plugins()
+    logging.getLogger("charset_normalizer").disabled = True  # --info turns every log on
     hydra = Hydra.create_main_hydra2("neuron", hydra_search_path(Composer(files + folders).folders))
     try:
         if flags.cfg:

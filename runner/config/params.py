@@ -12,6 +12,8 @@ from runner.settings import values_of
 
 Params = dict[str, str]
 _LONGEST_PARAM = 500
+# These prepare a dataset, so their values compete. Other dataset settings make another dataset.
+_PREPARATION = {f"dataset.{k}" for k in ("scale", "binarize", "degree", "encoding", "features")}
 
 
 def as_text(value: Any, quoted: bool = False) -> str:
@@ -59,6 +61,10 @@ def _shortened(text: str) -> str:
     if len(text) <= _LONGEST_PARAM:
         return text
     return f"{text[:60]}... (sha256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
+
+
+def names_dataset(key: str) -> bool:
+    return key.partition(".")[0] == "dataset" and key not in _PREPARATION
 
 
 def short_key(key: str, among: Iterable[str] = ()) -> str:

@@ -1,7 +1,8 @@
 """A command's overrides become its jobs, all validated before any of them runs."""
 
+import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,10 @@ from runner.config.grid import (
     refuse_if_too_many,
     size_of,
 )
+from runner.config.launchers import Launcher, launcher_of
 from runner.config.params import as_text, describe
 from runner.config.sources import HOME_KEY, unused_hydra_setting
+from runner.config.spaces import is_search, search_spaces
 from runner.config.spec import Config, Options, RunSpec, resolve, resolve_options
 from runner.datasets.own import Given
 from runner.errors import BadInput, Inapplicable
@@ -26,7 +29,10 @@ from runner.settings import AUTO, defaults_of
 
 DEFAULT_EXPERIMENT = "neuron-runner"
 _ARRAYS = Axis("dataset", ("arrays",))
-_PER_COMMAND = ("tracking", "analysis", "rank_by", "show", "expect", "variants", "hydra")
+_PER_COMMAND = (
+    *("tracking", "search", "expect", "free", "variants", "hydra"),
+    *defaults_of(Options),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +52,11 @@ class Plan:
     experiment: str | None = None
     is_altered: bool = False  # whether the command changes the experiment file's runs
     names_tracking: bool = False  # whether the command gives a tracking setting
+    free: Any = None  # the settings that an assignment leaves to the students
+    launcher: Launcher | None = None
+    # A search picks points from these grids. Until then, `jobs` holds only their corners.
+    spaces: list[Grid] = field(default_factory=list)
+    expand: Callable[[list[Grid]], list[Job]] = field(init=False)
 
 
 def make_plan(
@@ -78,7 +89,6 @@ def make_plan(
             f"{axis.key} has several values. Add -m to sweep over them; for one list, write "
             f"{axis.key}=[a,b]; for text with a comma, write '{axis.key}=\"a,b\"'."
         )
-    refuse_if_too_many(sum(map(size_of, grids)))
 
     experiment = chosen[0] if len(chosen) == 1 else None
     plan = Plan(_options(bases, experiment), multirun, experiment=experiment)
@@ -87,14 +97,18 @@ def make_plan(
     swept = [key for grid in grids for key in grid if len(grid[key].values) > 1]
     plan.swept = tuple(key for key in dict.fromkeys(swept) if key != "experiment")
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
-    _add_jobs(plan, grids, composer)
+    plan.free = bases[0].get("free")
+    plan.launcher = launcher_of(bases[0].get("hydra") or {})
+    if plan.launcher and given is not None:
+        raise BadInput("Arrays cannot go to a launcher. Save them to a file, and use dataset=file.")
+    plan.expand = functools.partial(_jobs, plan, composer, given)
+    if is_search(plan.options.search, grids):
+        plan.spaces, grids = search_spaces(grids, plan.options.search)
+    refuse_if_too_many(sum(map(size_of, grids)))
+    plan.jobs = plan.expand(grids)
+    if not plan.jobs:
+        raise BadInput(plan.left_out[0][1])
     _check_options(plan)
-    if given is not None:
-        data: dict[str, Any] = {"given": given}
-        plan.jobs = [
-            Job(replace(job.spec, dataset=replace(job.spec.dataset, **data)), job.chosen)
-            for job in plan.jobs
-        ]
     return plan
 
 
@@ -102,6 +116,12 @@ def _check_options(plan: Plan) -> None:
     options = plan.options
     if not plan.is_sweep and (options.show or options.rank_by != "accuracy"):
         raise BadInput("rank_by and show shape a sweep's table. Add -m, or remove them.")
+    if plan.launcher and not plan.is_sweep:
+        raise BadInput("hydra/launcher starts the runs of a sweep. Add -m.")
+    if options.runs_per_job and not plan.launcher:
+        raise BadInput("runs_per_job needs a launcher. Add hydra/launcher=NAME, or remove it.")
+    if plan.launcher:
+        plan.launcher.check()
     losses = {job.spec.learner.training.loss for job in plan.jobs}
     if options.rank_by == "loss" and len(losses) > 1:
         raise BadInput("rank_by=loss cannot compare different losses. Use rank_by=accuracy.")
@@ -165,7 +185,8 @@ def _own_grids(base: Config, composer: Composer) -> tuple[list[Grid], bool]:
     if not isinstance(hydra, Mapping) or not isinstance(hydra.get("sweeper") or {}, Mapping):
         raise unused_hydra_setting("hydra")
     sweeper = hydra.get("sweeper") or {}
-    unused = [f"hydra.{key}" for key in hydra if key not in ("sweeper", "mode")]
+    used = ("sweeper", "mode", "launcher", "launcher_name")
+    unused = [f"hydra.{key}" for key in hydra if key not in used]
     unused += [f"hydra.sweeper.{key}" for key in sweeper if key != "params"]
     if unused:
         raise unused_hydra_setting(unused[0])
@@ -186,7 +207,8 @@ def _options(bases: list[Config], experiment: str | None) -> Options:
     options, *others = map(resolve_options, bases)
     if any(other != options for other in others):
         raise BadInput(
-            "These experiments differ in tracking, analysis, rank_by or show. Run them apart."
+            "These experiments differ in a setting that holds for the whole command, such as "
+            "tracking or analysis. Run them apart."
         )
     if options.tracking.experiment != AUTO:
         return options
@@ -213,10 +235,12 @@ def _points(grids: list[Grid]) -> Iterator[dict[str, Any]]:
             yield dict(zip(grid, values, strict=True))
 
 
-def _add_jobs(plan: Plan, grids: list[Grid], composer: Composer) -> None:
+def _jobs(plan: Plan, composer: Composer, given: Given | None, grids: list[Grid]) -> list[Job]:
+    """Points whose settings do not go together are added to `plan.left_out`."""
     jobs: dict[RunSpec, Job] = {}
     shared: dict[tuple[str, ...], tuple[str, ...]] = {}
-    left_out: dict[tuple[str, str], None] = {}
+    left_out = dict.fromkeys(plan.left_out)
+    data: dict[str, Any] = {"given": given}
     for point in _points(grids):
         config = interpolate(_configure(composer, point))
         try:
@@ -230,11 +254,12 @@ def _add_jobs(plan: Plan, grids: list[Grid], composer: Composer) -> None:
             ]
             left_out[describe(texts, shown), str(reason)] = None
             continue
+        if given is not None:
+            spec = replace(spec, dataset=replace(spec.dataset, **data))
         chosen = _chosen(config, spec)
         jobs.setdefault(spec, Job(spec, shared.setdefault(chosen, chosen)))
-    plan.jobs, plan.left_out = list(jobs.values()), list(left_out)
-    if not plan.jobs:
-        raise BadInput(plan.left_out[0][1])
+    plan.left_out = list(left_out)
+    return list(jobs.values())
 
 
 def _chosen(config: Config, spec: RunSpec) -> tuple[str, ...]:

@@ -75,12 +75,14 @@ def _experiment(content: Config, file: Path) -> Config:
     entries = content.pop("defaults", None) or []
     if not isinstance(entries, list):
         raise BadInput(f"{file}: defaults must be a list, with a dash before each entry.")
-    defaults, choices = [], {}
+    defaults, choices, launcher = [], {}, {}
     for entry in entries:
         key, value = next(iter(entry.items())) if isinstance(entry, dict) and entry else ("", None)
         group = str(key).removeprefix("override ").strip(" /")
         if group in GROUPS:
             choices[group] = value
+        elif group == "hydra/launcher":
+            launcher = {"launcher_name": value}
         elif group.startswith("hydra/"):
             raise unused_hydra_setting(group)
         elif entry != ROOT and (group, value) != ("experiment", None):
@@ -94,7 +96,9 @@ def _experiment(content: Config, file: Path) -> Config:
         if rest or isinstance(value, dict):
             if not isinstance(nested.setdefault(section, {}), dict):
                 raise BadInput(f"{file} gives {section} both a value and settings. Keep one.")
-            nested[section] |= {rest: value} if rest else value
+            for step in reversed(rest.split(".") if rest else ()):
+                value = {step: value}
+            nested[section] = _merged(nested[section], value)
         elif value is not None or section not in (*GROUPS, *SECTIONS):
             nested[section] = value
     for group in GROUPS:
@@ -102,8 +106,16 @@ def _experiment(content: Config, file: Path) -> Config:
             _anchor_paths(section_values, group, file)
             if "name" in section_values:
                 choices[group] = section_values.pop("name")
+    if launcher and isinstance(nested.setdefault("hydra", {}), dict):
+        nested["hydra"] |= launcher
     defaults += [{f"override /{group}": name} for group, name in choices.items()]
     return nested | {"defaults": defaults, HOME_KEY: str(file.parent).replace("${", "\\${")}
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return new
 
 
 def _anchor_paths(values: Config, group: str, file: Path) -> None:
@@ -122,6 +134,6 @@ def anchored(key: str, value: Any, folder: Path) -> Any:
 
 def unused_hydra_setting(key: str) -> BadInput:
     return BadInput(
-        f"{key} would have no effect: sweeps run on this machine's cores and write only to "
-        "MLflow. Remove it. Of Hydra's own settings, hydra.sweeper.params and hydra.mode apply."
+        f"{key} would have no effect, so remove it. Of Hydra's own settings, hydra.sweeper.params, "
+        "hydra.mode, hydra/launcher and hydra.launcher apply; search.method picks a sweeper."
     )

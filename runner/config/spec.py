@@ -60,6 +60,17 @@ class TrackingSpec:
     reuse: bool = setting(True, FLAG, "whether a sweep takes finished runs from the store")
 
 
+@dataclass(frozen=True)
+class SearchSpec:
+    method: str = setting(
+        AUTO,
+        one_of("grid", "random", "tpe"),
+        "how a sweep picks its settings (default: tpe if it has an interval, else the whole grid)",
+    )
+    trials: int = setting(30, whole(1, 100_000), "how many settings a search tries on each dataset")
+    seed: int = setting(0, whole(0, 2**32 - 1), "the source of the search's own choices")
+
+
 def _metric(name: Any) -> str:
     if name not in METRICS:
         raise BadInput(f"show: there is no metric {name!r}. {nearest(name, METRICS)}")
@@ -71,6 +82,7 @@ class Options:
     """What a command does with its runs. These cannot be swept."""
 
     tracking: TrackingSpec = field(kw_only=True)
+    search: SearchSpec = field(kw_only=True)
     analysis: str = setting(
         "auto",
         one_of("auto", "all", "none"),
@@ -82,6 +94,11 @@ class Options:
         NULL | list_of(Allowed("", _metric), "a list such as [test_f1,train_recall]"),
         "further metrics for a sweep's table",
     )
+    runs_per_job: int | None = setting(
+        None,
+        NULL | whole(1, 10**6),
+        "the runs in each job of a hydra/launcher (default: the square root of their number)",
+    )
 
 
 SECTIONS: dict[str, type] = {
@@ -89,8 +106,9 @@ SECTIONS: dict[str, type] = {
     "activation": ActivationSpec,
     "training": TrainingSpec,
     "tracking": TrackingSpec,
+    "search": SearchSpec,
 }
-_OTHER_KEYS = (*GROUPS, "experiment", "variants", "expect")
+_OTHER_KEYS = (*GROUPS, "experiment", "variants", "expect", "free")
 _SHORT_FORMS = dict.fromkeys(("lr", "rate", "eta", "alpha"), "learning_rate")
 
 
@@ -100,6 +118,10 @@ def all_settings() -> dict[str, Setting]:
     sections = [*(("dataset", spec) for spec in DATASETS.values()), *SECTIONS.items()]
     dotted = {f"{name}.{key}": s for name, spec in sections for key, s in settings_of(spec).items()}
     return dotted | settings_of(RunSpec) | settings_of(Options)
+
+
+def path_keys() -> list[str]:
+    return [key for key, declared in all_settings().items() if declared.allowed.is_path]
 
 
 def unknown_key(key: str) -> BadInput:
@@ -138,7 +160,8 @@ def _build(spec: Any, name: str, values: Mapping[str, Any]) -> Any:
 
 def resolve_options(config: Mapping[str, Any]) -> Options:
     tracking = _build(TrackingSpec, "tracking", _section(config, "tracking"))
-    return build(Options, "", config, tracking=tracking)
+    search = _build(SearchSpec, "search", _section(config, "search"))
+    return build(Options, "", config, tracking=tracking, search=search)
 
 
 def resolve(config: Mapping[str, Any]) -> RunSpec:

@@ -5,6 +5,7 @@ import hashlib
 import json
 from dataclasses import dataclass, replace
 
+from runner.analysis.document import Document
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data, load_table, prepare
 from runner.errors import BadInput
@@ -41,6 +42,14 @@ def own_sources(spec: RunSpec) -> dict[str, str]:
     sections = {"dataset": spec.dataset, **vars(spec.learner)}
     files = {f"{name}.file": getattr(section, "file", None) for name, section in sections.items()}
     return {key: read_source(path) for key, path in files.items() if path}
+
+
+def check_unchanged(document: Document, key: str, source: str) -> None:
+    if short_hash(source) != document["provenance"]["own_code"][key]:
+        raise BadInput(
+            f"The file in {key} has changed since this run. Restore it from the run's "
+            "artifacts (code/), or compute the run again."
+        )
 
 
 def short_hash(*parts: object) -> str:

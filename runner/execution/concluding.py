@@ -9,6 +9,8 @@ from runner.analysis.summary import Summary
 from runner.execution import explaining
 from runner.execution.expecting import Check
 from runner.execution.explaining import Explained
+from runner.execution.prediction import Predictor
+from runner.execution.records import result_document
 from runner.execution.sweep import Sweep
 from runner.presentation.summaries import answer_lines
 
@@ -36,6 +38,10 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
         studied = dict.fromkeys(sweep.rows, True)
     else:
         studied = explaining.winners_of(sweep.summary())
+    results = {row: sweep.result_of(row) for row in studied if logbook or analysis != "none"}
+    for row, result in results.items():
+        if logbook and result.outcome != "diverged":
+            logbook.add_model(row, Predictor(result_document(result, row.chosen)).description())
     studied = {} if analysis == "none" else studied
 
     def log(batch: dict[Row, Explained], also: list[Explained]) -> None:
@@ -60,7 +66,7 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
         studied = dict.fromkeys(studied, True)
 
     winners: dict[Row, Explained] = {}
-    for batch in explaining.explain_in_batches(studied, sweep.result_of):
+    for batch in explaining.explain_in_batches(studied, results.__getitem__):
         winners |= batch
     note(winners)
     summary = sweep.summary()

@@ -3,19 +3,19 @@
 import contextlib
 import json
 import time
+import zlib
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
 from typing import Any
 
 from runner.analysis.rows import Row
 from runner.config.plan import Plan
 from runner.errors import Failure
 from runner.processes import cores
-from runner.tracking import connection, reading, writing
+from runner.tracking import connection, models, ownership, reading, writing
 from runner.tracking.desk import Desk
 from runner.tracking.location import locate
-from runner.tracking.ownership import own
 from runner.tracking.records import (
     KIND_TAG,
     OWNER_TAG,
@@ -27,6 +27,7 @@ from runner.tracking.records import (
 
 _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C waits for
 _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow
+_REQUESTS_AT_ONCE = 8
 _MOST_WRITERS = 3  # beyond that they only queue for SQLite's lock
 
 
@@ -42,10 +43,13 @@ class Logbook:
         self.plan, self.command = plan, command
         self.location = locate(plan.options.tracking.uri)
         self.experiment = plan.options.tracking.experiment
-        self.desk = Desk(self.location, 0 if in_process else _writers(plan))
+        if self.location.database is None:  # writing is then waiting, which threads do together
+            self.desk = Desk(self.location, 0, _REQUESTS_AT_ONCE)
+        else:
+            self.desk = Desk(self.location, 0 if in_process else _writers(plan))
         self.parent_id: str | None = None
         self._cleanup = contextlib.ExitStack()
-        self._owner = ""
+        self.owner = ""
         self._in_flight: deque[tuple[Future[Any], list[Row | None]]] = deque()
 
     @property
@@ -56,21 +60,29 @@ class Logbook:
     def finished(self, code: str, fingerprints: set[str]) -> Future[dict[str, Row]]:
         return self.desk.submit(reading.find_finished, self.experiment, code, fingerprints)
 
-    def open(self, reused: list[Row]) -> None:
-        """The first step that stores anything. A single local run does not wait for it."""
-        try:
-            self._owner = self._cleanup.enter_context(own(self.location))
-        except OSError as error:
-            raise Failure(
-                f"Cannot write to {error.filename}: {error.strerror}. Change to a folder that you "
-                "can write to, or set tracking.uri=sqlite:///FOLDER/mlflow.db."
-            ) from None
+    def claim(self, fingerprints: set[str]) -> None:
+        """Sweeps that share runs take turns, so that the later one reuses them."""
         if self.location.database is None:  # a server that is down is reported before training
             self.desk.call(connection.experiment_id, self.experiment)
+        try:
+            self.owner = self._cleanup.enter_context(ownership.own(self.location))
+            place = f"{zlib.crc32(f'{self.location} {self.experiment}'.encode()):x}"
+            ownership.claim(self.location, self.owner, {place + f for f in fingerprints})
+        except OSError as error:
+            raise Failure(
+                f"Cannot write to {error.filename or self.location}: {error.strerror}. Change to "
+                "a folder that you can write to, or set tracking.uri=sqlite:///FOLDER/mlflow.db."
+            ) from None
+
+    def has_died(self, owner: str) -> bool:
+        return ownership.is_dead(self.location, owner)
+
+    def open(self, reused: list[Row]) -> None:
+        """The first step that stores anything. A single run does not wait for it."""
         if self.plan.is_sweep:
             parent = RunRecord(self.title, time.time(), status="RUNNING")
             parent.tags = {
-                OWNER_TAG: self._owner,
+                OWNER_TAG: self.owner,
                 KIND_TAG: "sweep",
                 "command": self.command[:4000],
             }
@@ -91,13 +103,14 @@ class Logbook:
 
     def write(self, runs: list[tuple[Row | None, RunRecord]]) -> None:
         """A row gets its run's id once the run is stored."""
-        if not runs:
-            return
         for _, record in runs:
             place = {PARENT_TAG: self.parent_id} if self.parent_id else {KIND_TAG: "run"}
-            record.tags |= {OWNER_TAG: self._owner} | place
-        task = self.desk.submit(writing.write_runs, self.experiment, [record for _, record in runs])
-        self._in_flight.append((task, [row for row, _ in runs]))
+            record.tags |= {OWNER_TAG: self.owner} | place
+        size = max(len(runs), 1) if self.location.database else 1
+        for start in range(0, len(runs), size):
+            rows, records = map(list, zip(*runs[start : start + size], strict=True))
+            task = self.desk.submit(writing.write_runs, self.experiment, records)
+            self._in_flight.append((task, rows))
         self.wait(leaving=_MOST_IN_FLIGHT)
 
     def wait(self, leaving: int = 0) -> None:
@@ -119,6 +132,11 @@ class Logbook:
         self._in_flight.append(
             (self.desk.submit(writing.add_to_run, row.run_id, artifacts, metrics, tags), [])
         )
+
+    def add_model(self, row: Row, neuron: dict[str, Any]) -> None:
+        if not row.run_id:
+            self.wait()
+        self._in_flight.append((self.desk.submit(models.log_model, row.run_id, neuron), []))
 
     def trials(self, row: Row, metric: str) -> list[float]:
         self.wait()
@@ -144,11 +162,13 @@ class Logbook:
         try:
             yield self
         except BaseException as error:
-            if self._owner:
+            if self.owner:
+                if isinstance(error, Failure):  # the store is down, and each write would wait
+                    for task, _ in self._in_flight:
+                        task.cancel()
+                wait([task for task, _ in self._in_flight if not task.cancelled()])
                 with contextlib.suppress(Exception):
-                    self.wait()
-                with contextlib.suppress(Exception):
-                    self.desk.call(writing.close_abandoned, self._owner)
+                    self.desk.call(writing.close_abandoned, self.owner)
             if isinstance(error, BrokenExecutor):
                 raise Failure(
                     "A worker process was killed, perhaps for lack of memory. Finished runs are "

@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from runner.analysis.document import Document
 from runner.config.spec import resolve
 from runner.datasets.fashion import PIXELS
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Examples, Floats, Inputs, Labels
+from runner.execution.checks import check_unchanged
 from runner.neurons.training import Responder
+from runner.user_code import read_source
 
 
 class Predictor:
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: Document) -> None:
         self.spec = resolve(document["config"])
         self.learner = self.spec.learner
         self.responder = Responder(self.learner)
@@ -23,6 +26,33 @@ class Predictor:
         self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)
         self.classes: tuple[str, str] = (inputs["classes"][0], inputs["classes"][1])
         self.image_shape, self.layout = inputs["image_shape"], inputs["layout"]
+        self._document = document
+        self._activation_source = None
+        if file := self.learner.activation.file:
+            self._activation_source = read_source(file)
+            check_unchanged(document, "activation.file", self._activation_source)
+
+    def check(self) -> None:
+        """The compiled code trusts the number of weights."""
+        if len(self.transform.names(self.features)) + 1 != len(self.weights):
+            raise ValueError("its weights do not fit its inputs")
+
+    def description(self) -> dict[str, Any]:
+        """All that `tracking.served.Neuron` needs."""
+        learner, columns = self.learner, [(name, None) for name in self.features]
+        if layout := self.layout:
+            columns = [(layout["columns"][i["column"]], i["categories"]) for i in layout["inputs"]]
+        return {
+            "columns": None if self.image_shape else columns,
+            "scaler": self._document["scaler"],
+            "weights_bias_threshold": [*self.weights.tolist(), learner.threshold],
+            "shape": learner.activation.definition.shape,
+            "steepness": learner.activation.steepness or 1.0,
+            "fires_at_tie": learner.fires_at_tie,
+            "cut": learner.cut,
+            "classes": self.classes,
+            "own_activation": self._activation_source,
+        }
 
     def examples(self, x: Inputs, divisor: int = 1) -> Examples:
         """Raw inputs, prepared as the training rows were."""
@@ -39,6 +69,7 @@ class Predictor:
 
     def respond(self, x: Inputs, divisor: int = 1) -> tuple[Floats, Floats, Labels]:
         """z less the threshold, the outputs and the classes."""
+        self.check()
         z = self.responder.z(self.weights, self.examples(x, divisor))
         return z, self.responder.outputs(z), self.responder.classes(z)
 

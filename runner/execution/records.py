@@ -8,16 +8,16 @@ from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
+from runner.analysis.document import RESULT_FORMAT, Document
 from runner.analysis.result import MOST_CURVE_POINTS, Result
 from runner.analysis.rows import Row
 from runner.analysis.steps import hand_table
 from runner.config.params import command_for, params_of
 from runner.config.plan import Job
 from runner.execution.checks import Identity, code_hash, own_sources, short_hash
-from runner.presentation.tables import TextTable
+from runner.presentation.tables import ENDINGS, TextTable
 from runner.tracking.records import Artifacts, DatasetRecord, RunRecord, tags_of
 
-RESULT_FORMAT = 1
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
 
 
@@ -29,16 +29,9 @@ def row_of(job: Job, identity: Identity, result: Result) -> Row:
 def record_of(name: str, row: Row, result: Result, started: float) -> RunRecord:
     table, document = result.data.table, result_document(result, row.chosen)
     artifacts: Artifacts = {"result.json": json.dumps(document, allow_nan=False)}
-    if result.trials:
-        rows = [list(cells) for cells in zip(*result.trials.values(), strict=True)]
-        artifacts["trials.csv"] = TextTable(list(result.trials), rows).render("csv")
-    if result.spec.learner.training.trace:
-        steps = trace_table(result)
-        endings = {"csv": "csv", "md": "markdown", "tex": "latex"}
-        artifacts |= {f"trace.{ending}": steps.render(form) for ending, form in endings.items()}
+    artifacts |= run_tables(result)
     for key, source in own_sources(result.spec).items():
-        section = key.partition(".")[0]
-        artifacts[f"code/{section}/{PurePath(document['config'][section]['file']).name}"] = source
+        artifacts[source_artifact(document, key.partition(".")[0])] = source
     profile = {"rows": len(table.y), "features": len(table.features), "classes": table.classes}
     return RunRecord(
         name=name,
@@ -53,14 +46,27 @@ def record_of(name: str, row: Row, result: Result, started: float) -> RunRecord:
     )
 
 
+def source_artifact(document: Document, section: str) -> str:
+    return f"code/{section}/{PurePath(document['config'][section]['file']).name}"
+
+
+def run_tables(result: Result) -> dict[str, str]:
+    tables = {}
+    if result.trials:
+        rows = [list(cells) for cells in zip(*result.trials.values(), strict=True)]
+        tables["trials.csv"] = TextTable(list(result.trials), rows).render("csv")
+    if result.spec.learner.training.trace:
+        steps = trace_table(result)
+        tables |= {f"trace.{ending}": steps.render(form) for ending, form in ENDINGS.items()}
+    return tables
+
+
 def trace_table(result: Result) -> TextTable:
     columns, rows, note = hand_table(result.spec, result.data)
     return TextTable(columns, rows, note, digits=10)
 
 
-def result_document(
-    result: Result, chosen: tuple[str, ...], thinned: bool = True
-) -> dict[str, Any]:
+def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = True) -> Document:
     spec, data = result.spec, result.data
     return {
         "format": RESULT_FORMAT,

@@ -3,16 +3,17 @@
 import json
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from runner.analysis.document import Document, check_format
 from runner.analysis.result import Result
 from runner.analysis.rows import Row
 from runner.analysis.summary import Summary
 from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.execution.checks import own_sources, short_hash
-from runner.execution.records import RESULT_FORMAT
+from runner.execution.checks import check_unchanged, own_sources
+from runner.execution.records import source_artifact
 from runner.execution.trials import compute
 from runner.processes import spare_forks
 from runner.tracking import reading
@@ -23,46 +24,46 @@ from runner.tracking.records import Selection
 if TYPE_CHECKING:
     from runner.execution.explaining import Explained
 
-Document = dict[str, Any]  # the content of result.json
-
 
 def one_run(location: Location, reference: str) -> Row:
-    """A sweep stands for its winner, if it has just one."""
     selection = reading.select(location, [reference])
-    if len(selection.rows) == 1:
-        return selection.rows[0]
-    contests = Summary(selection.rows, selection.view).contests
-    if len(contests) != 1 or contests[0].winner is None:
+    return the_one(Summary(selection.rows, selection.view), reference)
+
+
+def the_one(summary: Summary, name: str) -> Row:
+    """A sweep stands for its winner, if it has just one."""
+    if len(summary.rows) == 1:
+        return summary.rows[0]
+    if len(summary.contests) != 1 or summary.contests[0].winner is None:
         raise BadInput(
-            f"{reference} is a sweep with no single winner. Name one of its runs: "
-            f"`neuron compare {reference} --each` lists them."
+            f"{name} is a sweep with no single winner. Name one of its runs: "
+            "`neuron compare --each` lists them."
         )
-    return contests[0].winner.rows[0]
+    return summary.contests[0].winner.rows[0]
 
 
 def document_of(location: Location, row: Row) -> Document:
     try:
-        document: Document = json.loads(reading.read_artifact(location, row.run_id, "result.json"))
-        version = document["format"]
+        return check_format(json.loads(reading.read_artifact(location, row.run_id, "result.json")))
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise BadInput(
             f"The result.json of run {row.run_id[:8]} is damaged. Compute the run again."
         ) from None
-    if version != RESULT_FORMAT:
-        raise BadInput(f"Run {row.run_id[:8]} is from a newer neuron-runner. Upgrade to open it.")
-    return document
 
 
 def spec_of(document: Document) -> RunSpec:
     """The stored spec, provided that the user's Python files are still those that it ran."""
     spec = resolve(document["config"])
     for key, source in own_sources(spec).items():
-        if short_hash(source) != document["provenance"]["own_code"][key]:
-            raise BadInput(
-                f"The file in {key} has changed since this run. Restore it from the run's "
-                "artifacts (code/), or compute the run again."
-            )
+        check_unchanged(document, key, source)
     return spec
+
+
+def own_source(location: Location, row: Row, document: Document, section: str) -> bytes:
+    """The code that a run used. Anyone may write to a server, so its code must be here too."""
+    if location.database is None:
+        spec_of(document)
+    return reading.read_artifact(location, row.run_id, source_artifact(document, section))
 
 
 def checked_data(document: Document, spec: RunSpec) -> Data:

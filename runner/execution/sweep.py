@@ -17,6 +17,7 @@ from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 from runner.config.params import describe, params_of
 from runner.config.plan import Job, Plan
+from runner.config.spec import RunSpec
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
 from runner.execution.checks import Identity, Inspector, code_hash, own_sources
@@ -38,7 +39,7 @@ class Task:
 
 
 class Sweep:
-    """Call `inspect`, `reuse` and `compute`. What they learn stays in `tasks`."""
+    """The steps of a sweep, which `course` takes in order. What they learn stays in `tasks`."""
 
     def __init__(
         self,
@@ -51,6 +52,8 @@ class Sweep:
         self.results: dict[Row, Result] = {}
         self._collect = collect
         self._stop = Stop()
+        self._inspector = Inspector()
+        self._added: dict[RunSpec, Task] = {}
         self._naming_keys = _differing_keys(plan)
 
     @property
@@ -70,47 +73,64 @@ class Sweep:
         keys = [k for k in self._naming_keys if k in job.chosen or k in self.plan.swept]
         return describe(params_of(job.spec), keys) or describe(params_of(job.spec), job.chosen)
 
+    def add(self, jobs: list[Job]) -> list[Task]:
+        """For a search, which may come to the same setting twice."""
+        for job in jobs:
+            if job.spec not in self._added:
+                self._added[job.spec] = Task(job)
+                self.tasks.append(self._added[job.spec])
+        return [self._added[job.spec] for job in jobs]
+
     def inspect(self) -> None:
-        """Load each dataset and each file of the user's. Nothing is stored yet."""
+        """Load each dataset and each file of the user's afresh."""
         preparation.forget()
-        inspector = Inspector()
-        for task in self._by_dataset(self.tasks):
-            try:
-                task.identity = inspector.identify(task.job.spec)
-            except (BadInput, Failure) as error:
-                task.failure = str(error)
+        self.identify()
         if not self.to_do:
             raise BadInput(self.tasks[0].failure)
 
-    def reuse(self, meanwhile: Callable[[], object] = int) -> None:
+    def identify(self) -> None:
+        for task in self.by_dataset(self.to_do):
+            try:
+                task.identity = self._inspector.identify(task.job.spec)
+            except (BadInput, Failure) as error:
+                task.failure = str(error)
+
+    def claims(self) -> set[str]:
+        """What no other sweep should compute at the same time."""
+        if not (self.plan.is_sweep and self.plan.options.tracking.reuse):
+            return set()
+        return {task.identity.fingerprint for task in self.to_do if task.identity}
+
+    def reuse(self, meanwhile: Callable[[], object] = int) -> int:
         """`meanwhile` is for work that can be done while the store opens and answers."""
-        if not (self.logbook and self.plan.is_sweep and self.plan.options.tracking.reuse):
+        if not (self.logbook and self.claims()):
             meanwhile()
-            return
-        tasks = {task.identity.fingerprint: task for task in self.tasks if task.identity}
+            return 0
+        tasks = {task.identity.fingerprint: task for task in self.to_do if task.identity}
         finished = self.logbook.finished(code_hash(), set(tasks))
         meanwhile()
         for fingerprint, row in finished.result().items():
             task = tasks[fingerprint]
             task.row, row.reused = row, True
             row.params, row.chosen = params_of(task.job.spec), task.job.chosen
+        return len(finished.result())
 
     def warm_up(self) -> None:
         """Load the compiled loop, and what the end of a sweep needs."""
-        spec = self._by_dataset(self.to_do)[0].job.spec
-        if not own_sources(spec):
-            train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
+        for spec in (task.job.spec for task in self.to_do[:1]):
+            if not own_sources(spec):
+                train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
         for module in ("runner.presentation.figures.gallery", "scipy.special"):
             importlib.import_module(module)
 
     @staticmethod
-    def _by_dataset(tasks: list[Task]) -> list[Task]:
+    def by_dataset(tasks: list[Task]) -> list[Task]:
         """Jobs that share data run together, so that it is loaded and split once."""
         places: dict[object, int] = {}
         return sorted(tasks, key=lambda task: places.setdefault(task.job.spec.dataset, len(places)))
 
     def compute(self, progress: Callable[[int], object] = int) -> None:
-        waiting = deque(self._by_dataset(self.to_do))
+        waiting = deque(self.by_dataset(self.to_do))
         running: dict[Future[RunRecord | None], Task] = {}
         # The compiled loop lets go of the GIL, so threads fill the cores and share one dataset.
         with ThreadPoolExecutor(cores()) as pool:
@@ -147,15 +167,18 @@ class Sweep:
             return None
         except Exception as error:  # one job's failure must not stop the others
             is_ours = isinstance(error, BadInput | Failure)
-            task.failure = str(error) if is_ours else f"{type(error).__name__}: {error}"
-            tags = {"outcome": "failed", "error": task.failure[:4000]}
-            return RunRecord(self.name(job), started, params_of(job.spec), tags, status="FAILED")
+            return self.fail(task, str(error) if is_ours else f"{type(error).__name__}: {error}")
         task.row = row
         if not self.plan.is_sweep:
             self.results[row] = result
         if self._collect:
             self._collect(row, result)
         return record
+
+    def fail(self, task: Task, reason: str) -> RunRecord:
+        task.failure, tags = reason, {"outcome": "failed", "error": reason[:4000]}
+        params = params_of(task.job.spec)
+        return RunRecord(self.name(task.job), time.time(), params, tags, status="FAILED")
 
     def result_of(self, row: Row) -> Result:
         """Training again gives the same bits, and costs less than keeping every run's data."""

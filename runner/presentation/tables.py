@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
+ENDINGS = {"csv": "csv", "md": "markdown", "tex": "latex"}  # of files, with their formats
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 

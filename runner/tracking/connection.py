@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 _databases: set[str] = set()
 _engines: set[Any] = set()
+_thread = threading.local()  # our own calls are quiet, and a Python user's are not
 
 
 @functools.cache
@@ -31,9 +33,13 @@ def import_mlflow() -> Any:
     os.environ.setdefault("MLFLOW_DISABLE_AGENT_HINT", "true")
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # else it tries for minutes
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", "1")
     with _collector_paused():
         import mlflow
         import sqlalchemy
+
+    for handler in logging.getLogger("mlflow").handlers:
+        handler.addFilter(lambda _: not getattr(_thread, "is_quiet", False))
 
     @sqlalchemy.event.listens_for(sqlalchemy.Engine, "engine_connect")
     def tune(connection: Any) -> None:
@@ -71,9 +77,7 @@ def uses_store(
         mlflow = import_mlflow()
         from sqlalchemy.exc import SQLAlchemyError
 
-        logger = logging.getLogger("mlflow")
-        level = logger.level
-        logger.setLevel(logging.CRITICAL)
+        was_quiet, _thread.is_quiet = getattr(_thread, "is_quiet", False), True
         try:
             return function(location, *args, **kwargs)
         except (mlflow.MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
@@ -88,7 +92,7 @@ def uses_store(
                 "same command again: finished runs are kept."
             ) from None
         finally:
-            logger.setLevel(level)
+            _thread.is_quiet = was_quiet
 
     return guarded
 
@@ -170,7 +174,7 @@ def _check_schema(location: Location) -> None:
 
 def _probe(location: Location) -> None:
     mlflow = import_mlflow()
-    quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "3"}
+    quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "2"}
     usual = {name: os.environ.get(name) for name in quick}
     os.environ.update(quick)
     try:

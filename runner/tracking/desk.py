@@ -15,11 +15,11 @@ T = TypeVar("T")
 
 
 class Desk:
-    """With no processes it uses a thread, which keeps MLflow imported between Python calls."""
+    """With no processes it uses threads, which keep MLflow imported between Python calls."""
 
-    def __init__(self, location: Location, processes: int) -> None:
+    def __init__(self, location: Location, processes: int, threads: int = 1) -> None:
         self.location, self.processes = location, processes
-        self._pool: Executor = ThreadPoolExecutor(1)
+        self._pool: Executor = ThreadPoolExecutor(threads)
         if processes:
             self._pool = process_pool(processes, _get_ready, location)
             self._pool.submit(int)  # a pool starts its workers at the first task

@@ -2,8 +2,10 @@
 
 import contextlib
 import hashlib
+import logging
 import platform
 import re
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +20,7 @@ def _folder(location: Location) -> Path:
     return location.artifacts / ".locks" if location.database else cache_folder() / "locks"
 
 
-def _scope(location: Location) -> str:
+def scope(location: Location) -> str:
     """Commands of one scope can see each other's locks. On a server, others' runs are spared."""
     place = "" if location.database else f"{platform.node()}/{_folder(location)}"
     return hashlib.sha256(place.encode()).hexdigest()[:8]
@@ -26,18 +28,44 @@ def _scope(location: Location) -> str:
 
 @contextlib.contextmanager
 def own(location: Location) -> Iterator[str]:
-    owner = _scope(location) + uuid.uuid4().hex[:16]
+    owner = scope(location) + uuid.uuid4().hex[:16]
     file = _folder(location) / owner
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(file):
             yield owner
     finally:
-        file.unlink(missing_ok=True)
+        _forget(file)
+
+
+def _forget(lock: Path) -> None:
+    lock.with_suffix(".claims").unlink(missing_ok=True)
+    lock.unlink(missing_ok=True)
+
+
+def claim(location: Location, owner: str, work: set[str]) -> None:
+    """Wait for the live commands that have any of this work, and then let others know of it."""
+    folder = _folder(location)
+    while work:
+        with FileLock(folder / "claims"):
+            rival = next(_rivals(location, work), None)
+            if rival is None:
+                (folder / f"{owner}.claims").write_text("\n".join(work))
+                return
+        logging.getLogger(__name__).info("Waiting for another sweep that has some of these runs.")
+        while not is_dead(location, rival):
+            time.sleep(0.2)
+
+
+def _rivals(location: Location, work: set[str]) -> Iterator[str]:
+    for file in _folder(location).glob(f"{scope(location)}*.claims"):
+        with contextlib.suppress(FileNotFoundError):  # it has just ended
+            if not is_dead(location, file.stem) and not work.isdisjoint(file.read_text().split()):
+                yield file.stem
 
 
 def is_dead(location: Location, owner: str) -> bool:
-    if not re.fullmatch(_scope(location) + "[0-9a-f]{16}", owner):
+    if not re.fullmatch(scope(location) + "[0-9a-f]{16}", owner):
         return False
     file = _folder(location) / owner
     try:
@@ -45,5 +73,5 @@ def is_dead(location: Location, owner: str) -> bool:
             pass
     except Timeout:
         return False
-    file.unlink(missing_ok=True)
+    _forget(file)
     return True

@@ -13,10 +13,15 @@ from runner.analysis.rows import Row, View
 from runner.errors import BadInput, nearest
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
-from runner.tracking.records import KIND_TAG, PARENT_TAG, SWEEP_FILE, Selection
+from runner.tracking.ownership import scope
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, SWEEP_FILE, Selection
 
 _PAGE = 1000
 _FINISHED = "attributes.status = 'FINISHED'"
+
+
+class NoSuchRun(BadInput):
+    """The store is fine, and holds no run of that name."""
 
 
 def _existing(location: Location) -> Any:
@@ -57,7 +62,7 @@ def _row(run: Any) -> Row:
     tags, intern = run.data.tags, sys.intern
     return Row(
         params={intern(k): intern(v) for k, v in run.data.params.items()},
-        metrics={intern(k): v for k, v in run.data.metrics.items()},
+        metrics={intern(k): v for k, v in run.data.metrics.items() if k != "epoch_updates"},
         outcome=intern(tags["outcome"]),
         chosen=tuple(map(intern, tags["chosen"].split(","))),
         fingerprint=tags["fingerprint"],
@@ -101,14 +106,15 @@ def find_finished(
 def find_run(location: Location, reference: str) -> Any:
     client, experiments = _existing(location), all_experiments(location)
     if reference == "last":
-        condition, most = f"tags.{KIND_TAG} LIKE '%'", 1
+        mine = f"tags.{OWNER_TAG} LIKE '{scope(location)}%'"  # a server holds others' runs too
+        condition, most = f"tags.{KIND_TAG} LIKE '%' AND {mine}", 1
     elif re.fullmatch(r"[0-9a-fA-F]{1,32}", reference):
         condition, most = f"attributes.run_id LIKE '{reference.lower()}%'", 5
     else:
         raise BadInput(f"{reference!r} is not a run. Give a run's id, the start of one, or `last`.")
     runs = client.search_runs(experiments, condition, max_results=most) if experiments else []
     if not runs:
-        raise BadInput(
+        raise NoSuchRun(
             f"There is no run {reference!r} in {location}. `neuron compare --each` lists them."
         )
     if len(runs) > 1:
@@ -183,7 +189,10 @@ def read_artifact(location: Location, run_id: str, name: str) -> bytes:
 
 @uses_store
 def latest_experiment(location: Location) -> str:
-    return str(find_run(location, "last").info.experiment_id)
+    try:
+        return str(find_run(location, "last").info.experiment_id)
+    except NoSuchRun:
+        return "0"  # MLflow's default experiment
 
 
 def read_trials(location: Location, run_id: str, metric: str) -> list[float]:

@@ -1,6 +1,6 @@
 """What goes to the store and what comes back, as plain values that cross between processes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runner.analysis.rows import Row, View
@@ -31,6 +31,10 @@ class RunRecord:
     dataset: DatasetRecord | None = None
     artifacts: Artifacts = field(default_factory=dict)
     status: str = "FINISHED"
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "RunRecord":
+        return replace(cls(**fields), dataset=DatasetRecord(**fields["dataset"]))
 
 
 def tags_of(row: Row) -> dict[str, str]:

@@ -1,0 +1,23 @@
+"""`neuron export`."""
+
+import argparse
+
+from runner.cli.output import say
+from runner.cli.store import mention_gone, opened
+from runner.errors import BadInput
+from runner.execution.bundling import export
+from runner.tracking import reading
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    target = arguments.output
+    if target.suffix.lower() != ".zip" or target.is_dir():
+        raise BadInput(f"A bundle is a zip file, and {target} is not one. Use -o NAME.zip.")
+    with opened(arguments.uri) as location:
+        selection = reading.select(location, [arguments.run])
+        mention_gone(selection)
+        export(location, selection, target)
+    runs, size = len(selection.rows), target.stat().st_size / 1000
+    counted = f"{runs:,} run{'s' * (runs > 1)}"
+    say(f"Wrote {target} ({counted}, {size:,.0f} kB). `neuron verify` checks it.")
+    return 0
