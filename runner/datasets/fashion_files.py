@@ -83,7 +83,10 @@ def _cached(name: str) -> bytes:
 def _download(name: str) -> bytes:
     import pooch
 
-    url = f"{os.environ.get('NEURON_FASHION_URL', PUBLISHER).rstrip('/')}/{name}.gz"
+    home = os.environ.get("NEURON_FASHION_URL", PUBLISHER)
+    if not home:
+        raise _Unusable("is turned off")
+    url = f"{home.rstrip('/')}/{name}.gz"
     log.info("Downloading Fashion-MNIST's %s.gz, this once.", name)
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / f"{name}.gz"

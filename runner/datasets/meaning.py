@@ -339,14 +339,19 @@ def _refuse_stray_cells(frame: Frame, last: int) -> None:
 
 def _aligned(frames: list[Frame], sheets: Sequence[Sheet]) -> list[Frame]:
     """Further files get the columns of the first: by name where both have names."""
-    if all(sheet.delimiter == ":" for sheet in sheets):  # LIBSVM leaves out trailing zeros
-        names = sorted({n for f in frames for n in f.names}, key=lambda n: (n == "y", len(n), n))
+    if all(sheet.delimiter == ":" for sheet in sheets):
         for frame in frames:
-            named = frame.cells.set_axis(frame.names, axis=1).reindex(columns=names, fill_value=0.0)
-            frame.cells, frame.names = named.set_axis(range(len(names)), axis=1), names
+            widen(frame, [name for other in frames for name in other.names])
     for frame in frames[1:]:
         align(frame, frames[0].names, frames[0].has_header, range(len(frames[0].names)))
     return frames
+
+
+def widen(frame: Frame, others: Sequence[str]) -> None:
+    """LIBSVM leaves out trailing zeros, so one file may lack columns that another has."""
+    names = sorted({*frame.names, *others}, key=lambda name: (name == "y", len(name), name))
+    named = frame.cells.set_axis(frame.names, axis=1).reindex(columns=names, fill_value=0.0)
+    frame.cells, frame.names = named.set_axis(range(len(names)), axis=1), names
 
 
 def align(
@@ -519,7 +524,7 @@ def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
     return categories
 
 
-def _indicated(categories: list[str]) -> list[str]:
+def indicated(categories: list[str]) -> list[str]:
     """Two categories need only one input."""
     return categories[1:] if len(categories) == 2 else categories
 
@@ -528,7 +533,7 @@ def feature_names(layout: dict[str, Any]) -> tuple[str, ...]:
     names = []
     for chosen in layout["inputs"]:
         name, categories = layout["columns"][chosen["column"]], chosen["categories"]
-        names += [name] if categories is None else [f"{name}={c}" for c in _indicated(categories)]
+        names += [name] if categories is None else [f"{name}={c}" for c in indicated(categories)]
     return tuple(names)
 
 
@@ -559,7 +564,7 @@ def encode_inputs(
             bad = np.isnan(columns[-1]) & usable
         else:
             codes, keys, _ = frame.keys(j)
-            for category in _indicated(categories):
+            for category in indicated(categories):
                 marks = [np.nan if key is None else float(key == category) for key in keys]
                 columns.append(np.array(marks)[codes])
             bad = np.array([key is None for key in keys])[codes] & usable

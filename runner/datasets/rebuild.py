@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from runner.datasets import fashion, fashion_files, mail, spam
+from runner.datasets import fashion, fashion_files, spam
 
 
 def main() -> None:
@@ -15,9 +15,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
     if arguments.dataset == "spam":
-        header = ",".join((*mail.FEATURES, "spam"))
-        rows = spam.extract(arguments.folder)
-        np.savetxt(arguments.output, rows, "%g", ",", header=header, comments="")
+        spam.save_table(spam.extract(arguments.folder), arguments.output)
     else:
         parts = fashion_files.read_folder(arguments.folder)
         images, labels, part = fashion.select(parts, fashion.SHIPPED_LABELS)

@@ -1,5 +1,6 @@
 """Spam or ham: the shipped SpamAssassin table, or a user's own mail."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
@@ -9,6 +10,7 @@ import numpy as np
 from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction
 from runner.errors import BadInput
 from runner.examples import Floats
+from runner.files import read_text
 from runner.settings import NULL, PATH, TEXT, list_of, setting
 
 SHIPPED_TABLE = Path(__file__).parent / "data" / "spamassassin.csv"
@@ -18,7 +20,11 @@ CLASSES = ("ham", "spam")
 @dataset("spam")
 @dataclass(frozen=True)
 class Spam(DatasetSpec):
-    path: str | None = setting(None, NULL | PATH, "a folder that holds your own spam/ and ham/")
+    path: str | None = setting(
+        None,
+        NULL | PATH,
+        "a folder that holds your own spam/ and ham/, or a bundle's table of them",
+    )
     words: tuple[str, ...] | None = setting(
         None,
         NULL | list_of(TEXT, "a list such as [free,winner]"),
@@ -44,11 +50,31 @@ class Spam(DatasetSpec):
     def load(self, key: int) -> Table:
         from runner.datasets.mail import FEATURES
 
-        if self.path is None:
-            rows = np.loadtxt(SHIPPED_TABLE, delimiter=",", skiprows=1)
-        else:
-            rows = extract(Path(self.path), self.words)
+        rows = read_table(Path(self.path or SHIPPED_TABLE), self.words)
         return Table(rows[:, :3].copy(), rows[:, 3].astype(np.uint8), FEATURES, CLASSES)
+
+
+def read_table(path: Path, words: tuple[str, ...] | None) -> Floats:
+    """From a folder of mail, or from a file that `save_table` wrote."""
+    from runner.datasets.mail import FEATURES
+
+    if not path.is_file():
+        return extract(path, words)
+    header, *lines = read_text(path, most_megabytes=100).splitlines() or [""]
+    with contextlib.suppress(ValueError):
+        if header == ",".join((*FEATURES, "spam")) and lines:
+            rows = np.loadtxt(lines, delimiter=",", ndmin=2).reshape(len(lines), 4)
+            if np.isfinite(rows).all() and set(rows[:, 3].tolist()) == {0, 1}:
+                return rows
+    raise BadInput(
+        f"{path} is not a folder with spam/ and ham/ in it. For a table, use dataset=file."
+    )
+
+
+def save_table(rows: Floats, target: Path) -> None:
+    from runner.datasets.mail import FEATURES
+
+    np.savetxt(target, rows, "%.10g", ",", header=",".join((*FEATURES, "spam")), comments="")
 
 
 def extract(folder: Path, words: tuple[str, ...] | None = None) -> Floats:

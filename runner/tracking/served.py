@@ -9,7 +9,7 @@ import pandas as pd
 from mlflow.pyfunc.model import PythonModel
 
 from runner.datasets.cells import label_key, tidy
-from runner.datasets.meaning import _indicated
+from runner.datasets.meaning import indicated
 from runner.datasets.transform import Transform
 from runner.examples import decimal_places
 from runner.neurons.maths import activate, fires
@@ -44,7 +44,7 @@ class Neuron(PythonModel):
             keys = given[name].map(lambda cell: label_key(tidy(cell)), na_action="ignore")
             if unseen := set(keys.dropna()) - set(categories):
                 raise ValueError(f"The neuron never saw {unseen.pop()!r} in column {name!r}.")
-            columns += [np.where(keys.isna(), np.nan, keys == c) for c in _indicated(categories)]
+            columns += [np.where(keys.isna(), np.nan, keys == c) for c in indicated(categories)]
         return np.column_stack(columns)
 
     def _z(self, x: Any) -> Any:
