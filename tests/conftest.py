@@ -1,6 +1,7 @@
 """Each test works in an empty folder. One cache serves them all, so the loop compiles once."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,3 +21,23 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def blank_database(tmp_path_factory):
+    from runner.tracking import connection, location
+
+    place = location.embedded(tmp_path_factory.mktemp("blank") / "mlflow.db")
+    connection.connect(place)
+    connection.disconnect()
+    place.settle()
+    return place.database
+
+
+@pytest.fixture
+def store(blank_database, in_empty_folder):
+    """An empty store in the working folder. A copy saves the second that creating one takes."""
+    from support import Store
+
+    shutil.copyfile(blank_database, "mlflow.db")
+    return Store()

@@ -1,11 +1,19 @@
 """The installed command, and MLflow's own view of what it stored."""
 
+import contextlib
+import csv
+import io
 import json
 import os
+import socket
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
+from urllib.request import urlopen
+
+import psutil
 
 ROOT = Path(__file__).parents[1]
 NEURON = str(Path(sys.executable).with_name("neuron"))
@@ -23,8 +31,37 @@ def neuron(*words, status=0, cwd=None, env=None, timeout=240):
         check=False,
     )
     assert "Traceback" not in done.stderr, done.stderr
+    assert "Warning" not in done.stderr, done.stderr
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def inside(*words, status=0):
+    """As `neuron`, in this process, which spares a command that only reads its imports."""
+    from runner.cli.main import execute
+
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        ended = execute(list(map(str, words)))
+    assert ended == status, out.getvalue() + err.getvalue()
+    return subprocess.CompletedProcess(words, ended, out.getvalue(), err.getvalue())
+
+
+def records(done):
+    return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(textwrap.dedent(text).lstrip("\n"), "utf-8")
+    return path
+
+
+PERCEPTRON_RULE = """
+def update(weights, bias, x, target, learning_rate):
+    error = target - (weights @ x + bias >= 0)
+    return weights + learning_rate * error * x, bias + learning_rate * error
+"""
 
 
 def start(*words, cwd=None, env=None):
@@ -46,6 +83,47 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def running(command, **options):
+    """A program in the background. At the end it is stopped, with all that it started."""
+    process = psutil.Popen(list(map(str, command)), **options)
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for member in (*process.children(recursive=True), process):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+@contextlib.contextmanager
+def served(*words, port=None, env=None):
+    """The address of `mlflow WORDS` on loopback."""
+    port = port or free_port()
+    light = {
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
+        "MLFLOW_MODEL_CATALOG_URI": "",
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+    command = [sys.executable, "-m", "mlflow", *words, "--host", "127.0.0.1", "--port", port]
+
+    def answers():
+        assert server.poll() is None, "the server ended"
+        with contextlib.suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health", timeout=5):
+            return True
+
+    with running(command, env=os.environ | light | (env or {})) as server:
+        wait_until(answers)
+        yield f"http://127.0.0.1:{port}"
 
 
 class Store:

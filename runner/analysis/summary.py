@@ -133,8 +133,17 @@ class Summary:
         scores = {group: self.score(group, metric) for group in entrants if group.spread(metric)}
         winner = min(scores, key=scores.__getitem__, default=None)
         ties = list(scores.values()).count(scores[winner]) - 1 if winner else 0
-        name = describe(groups[0].params, dict.fromkeys(("dataset", *self.dataset_keys)))
+        params = groups[0].params
+        name = describe(params, ("dataset", *self._telling[params["dataset"]]))
         return Contest(name, groups, metric, winner, ties)
+
+    @functools.cached_property
+    def _telling(self) -> dict[str, list[str]]:
+        """By dataset, those of its settings that vary."""
+        kinds: dict[str, list[Group]] = {}
+        for group in self.groups:
+            kinds.setdefault(group.params["dataset"], []).append(group)
+        return {kind: _differing(self.dataset_keys, groups) for kind, groups in kinds.items()}
 
     @functools.cached_property
     def hardest_first(self) -> list[Contest]:
@@ -151,7 +160,14 @@ class Summary:
 
     def name(self, group: Group) -> str:
         """What sets a group apart from the others on its dataset."""
-        return describe(group.params, self.setting_keys or ["neuron"])
+        return describe(group.params, self._naming[group] or ["neuron"])
+
+    @functools.cached_property
+    def _naming(self) -> dict[Group, list[str]]:
+        naming = dict.fromkeys(self.groups, self.setting_keys)
+        for contest in self.contests:
+            naming |= dict.fromkeys(contest.groups, _differing(self.setting_keys, contest.groups))
+        return naming
 
     def only_rescales(self) -> bool:
         """Whether the rate is swept on perceptrons for which it changes no decision."""
@@ -163,6 +179,10 @@ class Summary:
                 rest = frozenset((p | {"training.learning_rate": "", "seed": ""}).items())
                 rates.setdefault(rest, set()).add(p["training.learning_rate"])
         return any(len(found) > 1 for found in rates.values())
+
+
+def _differing(keys: list[str], groups: list[Group]) -> list[str]:
+    return [key for key in keys if len({group.params.get(key) for group in groups}) > 1]
 
 
 def _place(key: str) -> tuple[int, bool]:

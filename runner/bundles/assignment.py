@@ -11,7 +11,7 @@ from runner.config.params import as_text, describe, flatten, params_of
 from runner.config.plan import Job, make_plan
 from runner.config.spec import SECTIONS, RunSpec, all_settings, path_keys, unknown_key
 from runner.datasets.base import DatasetSpec
-from runner.datasets.preparation import load_table
+from runner.datasets.preparation import forget, load_table
 from runner.errors import BadInput
 from runner.settings import defaults_of
 
@@ -74,6 +74,8 @@ def read_assignment(file: Path) -> Assignment:
     for key in free:
         if key not in (*all_settings(), *SECTIONS, "dataset"):
             raise unknown_key(key)
+
+    forget()
 
     def data_hash(spec: RunSpec) -> str | None:
         is_fixed = getattr(spec.dataset, "path", None) and not _is_free("dataset.path", free)

@@ -19,8 +19,7 @@ class Neuron(PythonModel):
     def __init__(self, description: str) -> None:
         self.neuron = json.loads(description)
 
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
-        # MLflow would take type hints here for a schema.
+    def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         neuron = self.neuron
         x, _ = Transform.from_dict(neuron["scaler"]).apply(self._inputs(model_input))
         if not np.isfinite(x).all():
