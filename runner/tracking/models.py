@@ -79,7 +79,9 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
     run = client.get_run(run_id)
     if run.outputs and run.outputs.model_outputs:  # a reused winner
         return
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+    # Advice for whoever writes a model by hand. `catch_warnings` is not safe in a thread.
+    warnings.filterwarnings("ignore", ".*(inferred as AnyType|input example was not provided)")
+    with tempfile.TemporaryDirectory() as scratch:
         code, folder = Path(scratch, "neuron.py"), Path(scratch, "model")
         ending = f"import mlflow\n\nmlflow.models.set_model(Neuron({json.dumps(neuron)!r}))\n"
         code.write_text(f"{standalone_source()}\n\n\n{ending}", "utf-8")
