@@ -1,4 +1,4 @@
-# The same comparison at three rates: the sigmoid's advantage shrinks as the rate grows.
+# The same comparison at three rates: the sigmoid's advantage shrinks, and at 0.1 it is gone.
 defaults:
   - boots_vs_trousers
 hydra:

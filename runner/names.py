@@ -1,4 +1,4 @@
-"""The names under which results are stored."""
+"""The names under which results are stored and spoken of."""
 
 from runner.examples import PARTS
 
@@ -17,3 +17,7 @@ METRICS = (
     *(f"{metric}_{statistic}" for metric in TRIAL_METRICS for statistic in STATISTICS),
     "correction_flips",
 )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

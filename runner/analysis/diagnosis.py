@@ -12,6 +12,7 @@ from runner.datasets.logic import ByHand
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput
 from runner.examples import Floats
+from runner.names import counted
 from runner.neurons.maths import LINEAR, RELU, SIGMOID, TANH
 from runner.neurons.state import TRAIN_ACCURACY, TRAIN_LOSS
 from runner.neurons.training import Responder, train
@@ -44,10 +45,6 @@ def _point(values: Floats) -> str:
     return f"({', '.join(f'{value + 0.0:.4g}' for value in np.round(values, 10))})"
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 class _Case:
     def __init__(self, result: Result) -> None:
         self.result, self.fit, self.examples = result, result.fit, result.data.examples
@@ -58,7 +55,7 @@ class _Case:
         self.z, self.y = self.fit.z[: self.n], self.examples.y[: self.n]
         self.wrong = Responder(self.learner).classes(self.z) != self.y
         self.errors = int(self.wrong.sum())
-        self.score = f"{self.n - self.errors:,} of {_count(self.n, 'training row')} right"
+        self.score = f"{self.n - self.errors:,} of {counted(self.n, 'training row')} right"
         self.is_by_hand = isinstance(result.spec.dataset, ByHand)
         unscaled = result.spec.dataset.scale == "none" and self.examples.x.dtype != np.uint8
         needs_scaling = unscaled and abs(self.examples.x).max() > 2
@@ -93,7 +90,7 @@ class _Case:
         if length and nearest == 0:
             margin += ", as a row lies exactly on the boundary"
         if self.fit.outcome == "converged":
-            updates, epochs = _count(self.fit.updates, "update"), _count(self.fit.epochs, "epoch")
+            updates, epochs = counted(self.fit.updates, "update"), counted(self.fit.epochs, "epoch")
             return f"Converged after {updates} in {epochs}; {margin}."
         return f"{self.ending()[:-1]}; {margin}."
 
@@ -109,10 +106,10 @@ class _Case:
             return ""
         bound, is_tightest = found
         basis = "" if is_tightest else ", taken from this line's margin,"
-        return f"Novikoff's bound{basis} allows up to {_count(int(bound + 1e-6), 'update')}."
+        return f"Novikoff's bound{basis} allows up to {counted(int(bound + 1e-6), 'update')}."
 
     def ending(self) -> str:
-        epochs = _count(self.fit.epochs, "epoch")
+        epochs = counted(self.fit.epochs, "epoch")
         if self.fit.cycle:
             earlier, later = self.fit.cycle
             start = f"after epoch {earlier}" if earlier else "at the start"
@@ -124,7 +121,7 @@ class _Case:
         how = {
             "epoch_limit": f"Training reached its limit of {epochs}",
             "completed": f"Training ran its {epochs}",
-            "update_limit": f"Training reached its limit of {_count(self.fit.updates, 'update')}",
+            "update_limit": f"Training reached its limit of {counted(self.fit.updates, 'update')}",
             "stalled": f"The {watched} had stopped falling after {epochs}",
             "converged": f"The weights settled after {epochs}",
         }[self.fit.outcome]

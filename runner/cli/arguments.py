@@ -141,7 +141,8 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     )
     add("--figures", type=Path, metavar="DIR", help="also write each figure there, as PNG and PDF")
 
-    commands["diff"].add_argument("runs", nargs=2, metavar="RUN", help=_RUN)
+    pair = f"two of them, or one sweep of two runs: {_RUN}"
+    commands["diff"].add_argument("runs", nargs="+", metavar="RUN", help=pair)
 
     add = commands["predict"].add_argument
     add("run", metavar="RUN", help=f"{_RUN}; or a bundle. A sweep stands for its winner")

@@ -2,16 +2,20 @@
 
 import argparse
 
+from runner.analysis.rows import Row
 from runner.analysis.steps import first_parting
 from runner.cli.output import show
 from runner.cli.store import opened
+from runner.errors import BadInput
 from runner.execution import stored
 from runner.presentation.tables import TextTable
+from runner.tracking import reading
+from runner.tracking.location import Location
 
 
 def execute(arguments: argparse.Namespace) -> int:
     with opened(arguments.uri) as location:
-        first, second = rows = [stored.one_run(location, reference) for reference in arguments.runs]
+        first, second = rows = _two_runs(location, arguments.runs)
         documents = [stored.document_of(location, row) for row in rows]
     ids = [row.run_id[:8] for row in rows]
     keys = [
@@ -41,3 +45,16 @@ def execute(arguments: argparse.Namespace) -> int:
             "Their stored weights differ only by rounding, or by which ones training.keep returns."
         )
     return 0
+
+
+def _two_runs(location: Location, references: list[str]) -> list[Row]:
+    if len(references) == 1:
+        rows = reading.select(location, references).rows
+    else:
+        rows = [stored.one_run(location, reference) for reference in references]
+    if len(rows) != 2:
+        raise BadInput(
+            f"A diff takes two runs, and this is {len(rows):,}. Name two: "
+            "`neuron compare --each` lists them."
+        )
+    return rows

@@ -6,6 +6,7 @@ from runner.cli.output import say
 from runner.cli.store import mention_gone, opened
 from runner.errors import BadInput
 from runner.execution.bundling import export
+from runner.names import counted
 from runner.tracking import reading
 
 
@@ -17,7 +18,6 @@ def execute(arguments: argparse.Namespace) -> int:
         selection = reading.select(location, [arguments.run])
         mention_gone(selection)
         export(location, selection, target)
-    runs, size = len(selection.rows), target.stat().st_size / 1000
-    counted = f"{runs:,} run{'s' * (runs > 1)}"
-    say(f"Wrote {target} ({counted}, {size:,.0f} kB). `neuron verify` checks it.")
+    runs, size = counted(len(selection.rows), "run"), target.stat().st_size / 1000
+    say(f"Wrote {target} ({runs}, {size:,.0f} kB). `neuron verify` checks it.")
     return 0

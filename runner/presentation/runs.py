@@ -10,7 +10,7 @@ from runner.analysis.result import Result
 from runner.analysis.statistics import Spread
 from runner.analysis.study import Study
 from runner.datasets.preparation import Data
-from runner.names import PART_METRICS, STATISTICS
+from runner.names import PART_METRICS, STATISTICS, counted
 from runner.presentation.summaries import spread_text
 from runner.presentation.tables import TextTable, number_text
 
@@ -42,7 +42,8 @@ def result_lines(result: Result) -> list[str]:
             f"{result.outcome} in {len(result.trials['trial']):,} trials; {share:.1%} converged"
         )
     else:
-        outcome = f"{fit.outcome} after {fit.epochs:,} epochs and {fit.updates:,} updates"
+        outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
+        outcome += counted(fit.updates, "update")
     digits = 15 if fit.exact and spec.learner.training.keep != "average" else 7
     named = zip(result.data.features[:_MOST_WEIGHTS], fit.weights.tolist(), strict=False)
     weights = ", ".join(f"{name} = {number_text(w, digits)}" for name, w in named)

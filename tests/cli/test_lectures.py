@@ -118,6 +118,7 @@ def test_diff_names_the_settings_and_the_step():
     [
         (("compare", "0123456789abcdef"), "There is no run"),
         (("compare", "x' OR 1"), "is not a run"),
+        (("diff", "last"), "A diff takes two runs, and this is 12"),
         (("compare", "--experiment", "lecture"), "Did you mean lectures?"),
         (("explain", "last", "--inputs", "1,1"), "no single winner"),
         (("report", "-o", "report.pdf"), "must end in .html"),

@@ -68,4 +68,4 @@ def test_fashion_pairs_end_in_a_heat_map():
     assert "The hardest is fashion, classes=[t_shirt,shirt]" in said
     store = Store()
     assert len(store.results()) == 45
-    assert "pairs.png" in store.files(store.parents()[0])
+    assert "heat_map.png" in store.files(store.parents()[0])
