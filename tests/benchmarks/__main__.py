@@ -2,8 +2,13 @@
 
 import argparse
 import importlib
+import os
+import sys
+from pathlib import Path
 
-PARTS = ("loop", "sweeps", "commands")
+PARTS = ("loop", "sweeps", "server", "startup", "commands", "calls")
+sys.path.append(str(Path(__file__).parents[1]))  # the tests' own PostgreSQL and server
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default all")

@@ -6,7 +6,7 @@ Our time includes scoring every row after every epoch, which `fit` does not do.
 import warnings
 
 import numpy as np
-from measure import best_of, table
+from measure import best_of, made_up_table, table
 from sklearn.linear_model import SGDClassifier
 
 from runner.config.plan import make_plan
@@ -43,10 +43,9 @@ def spec_of(overrides):
 
 
 def made_up(rows, width):
-    random = np.random.RandomState(0)
-    x = random.normal(size=(rows, width))
-    y = x @ random.normal(size=width) + random.normal(size=rows) * width**0.5 / 2 > 0
-    return Examples(x, y.astype(np.uint8), (rows,) * 3)
+    x = made_up_table(rows, width)
+    y = x.pop("y").to_numpy(np.uint8)
+    return Examples(x.to_numpy().copy() / 0.97, y, (rows,) * 3)  # no short decimals, as if scaled
 
 
 def row(data, examples, name, overrides, options):

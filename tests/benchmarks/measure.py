@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import psutil
 
 NEURON = str(Path(sys.executable).with_name("neuron"))
@@ -29,7 +31,7 @@ def environment():
     return {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
 
 
-def measure(command, folder, status=0, env=None):
+def measure(command, folder, status=0, env=None, stop_at_output=False):
     peaks, first = [0, 0], []
     with tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
@@ -52,13 +54,23 @@ def measure(command, folder, status=0, env=None):
         threading.Thread(target=watch, daemon=True).start()
         if process.stdout.read(1):
             first.append(time.perf_counter() - started)
+        if stop_at_output:
+            process.terminate()
         process.stdout.read()
         code = process.wait()
-        seconds = time.perf_counter() - started
+        seconds = first[0] if stop_at_output else time.perf_counter() - started
         ended.set()
         errors.seek(0)
         assert code == status, errors.read().decode()[-2000:]
     return Measured(seconds, first[0] if first else None, peaks[0] / 1e6, peaks[1] / 1e6)
+
+
+def made_up_table(rows, width):
+    """Two overlapping classes, in a last column `y`."""
+    random = np.random.RandomState(0)
+    x = random.normal(size=(rows, width))
+    y = x @ random.normal(size=width) + random.normal(size=rows) * width**0.5 / 2 > 0
+    return pd.DataFrame(x.round(6)).add_prefix("x").assign(y=y * 1)
 
 
 def best_of(function, times=3):
