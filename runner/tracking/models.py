@@ -13,6 +13,10 @@ from runner.files import PACKAGE
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
 
+# Advice for whoever writes a model by hand. Set from the thread that logs, the filter could be
+# undone by another thread's `catch_warnings`.
+warnings.filterwarnings("ignore", ".*(inferred as AnyType|input example was not provided)")
+
 
 @functools.cache
 def _statements(module: str) -> dict[str, tuple[ast.stmt, str]]:
@@ -79,8 +83,6 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
     run = client.get_run(run_id)
     if run.outputs and run.outputs.model_outputs:  # a reused winner
         return
-    # Advice for whoever writes a model by hand. `catch_warnings` is not safe in a thread.
-    warnings.filterwarnings("ignore", ".*(inferred as AnyType|input example was not provided)")
     with tempfile.TemporaryDirectory() as scratch:
         code, folder = Path(scratch, "neuron.py"), Path(scratch, "model")
         ending = f"import mlflow\n\nmlflow.models.set_model(Neuron({json.dumps(neuron)!r}))\n"
