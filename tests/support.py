@@ -121,7 +121,8 @@ def served(*words, port=None, env=None):
         with contextlib.suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health", timeout=5):
             return True
 
-    with running(command, env=os.environ | light | (env or {})) as server:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}  # a line for each request
+    with running(command, env=os.environ | light | (env or {}), **quiet) as server:
         wait_until(answers)
         yield f"http://127.0.0.1:{port}"
 
