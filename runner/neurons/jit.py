@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _CACHE = Path(numba.config.CACHE_DIR or cache_folder()).absolute() / "numba"
 _CACHE /= source_hash("neurons/*.py", "streams.py")
 # Python allocates every array, so the compiled code need not count references (`_nrt`).
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
@@ -37,9 +37,9 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(*arguments)
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, inline: str = "never") -> F:
     """Machine code, whoever calls it."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, inline=inline, **_OPTIONS)(function)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     with contextlib.suppress(RuntimeError):  # no folder can be written
         cache = _Cache(function)
@@ -49,9 +49,14 @@ def compiled(function: F) -> F:
     return cast(F, dispatcher)
 
 
+def inlined(function: F) -> F:
+    """As `compiled`, but written into its callers, which spares compiling a few lines apart."""
+    return compiled(function, "always")
+
+
 def compilable(function: F) -> F:
     """Machine code when machine code calls it, and plain Python when Python does."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def interpreted(function: F) -> F:

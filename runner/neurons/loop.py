@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from runner.examples import Floats, Inputs, Labels
+from runner.examples import Floats, Labels
 from runner.neurons import state as s
-from runner.neurons.jit import compilable, compiled
+from runner.neurons.jit import compilable, compiled, inlined
 from runner.neurons.maths import RELU, STEP, fires
 from runner.neurons.scoring import (
     Curve,
@@ -18,7 +18,7 @@ from runner.neurons.scoring import (
     target,
     z_of,
 )
-from runner.neurons.state import Integers, Model, Plan, Recorder, Work
+from runner.neurons.state import Integers, Model, Plan, Recorder, Rows, Work
 from runner.neurons.vectors import (
     add,
     add_row,
@@ -41,7 +41,7 @@ compilable(draw)
 
 @compiled
 def run_epochs(
-    x: Inputs,
+    x: Rows,
     y: Labels,
     ends: tuple[int, int, int],
     model: Model,
@@ -125,7 +125,7 @@ def run_epochs(
 
 @compilable
 def run_epoch(
-    x: Inputs,
+    x: Rows,
     y: Labels,
     n: int,
     epoch: int,
@@ -139,7 +139,7 @@ def run_epoch(
     w, order, errors, counters = work.weights, work.order, work.errors, work.counters
     candidate, copies = work.candidate, counters[s.COPIES]
     slowing = 1 + plan.decay * (epoch - 1)
-    look_ahead = 2 + 2048 // (x.shape[1] * x.itemsize + 64)
+    look_ahead = 2 + 2048 // (x.shape[1] + 64)
     recording = len(recorder.steps) > 0
     if plan.order == s.SHUFFLE or (plan.order == s.SHUFFLE_ONCE and epoch == 1):
         for place in range(n):
@@ -224,7 +224,7 @@ def run_epoch(
 def judge(
     wx: float,
     w: Floats,
-    x: Inputs,
+    x: Rows,
     y: Labels,
     row: int,
     model: Model,
@@ -246,7 +246,7 @@ def judge(
 
 
 @compilable
-def find_mistake(x: Inputs, y: Labels, model: Model, plan: Plan, work: Work, curve: Curve) -> int:
+def find_mistake(x: Rows, y: Labels, model: Model, plan: Plan, work: Work, curve: Curve) -> int:
     """Shuffle as far as the first row that calls for an update, and return its place."""
     for place in range(len(work.order)):
         draw_into(work.order, place, plan.order_key, work.counters)
@@ -260,7 +260,7 @@ def find_mistake(x: Inputs, y: Labels, model: Model, plan: Plan, work: Work, cur
     return len(work.order)
 
 
-@compiled
+@inlined
 def draw_into(order: Integers, place: int, key: int, counters: Integers) -> None:
     """One step of Fisher and Yates's shuffle."""
     other = place + int(draw(np.uint64(key), np.uint64(counters[s.DRAWS])) * (len(order) - place))

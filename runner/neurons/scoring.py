@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from runner.examples import Floats, Inputs, Labels
+from runner.examples import Floats, Labels
 from runner.neurons.jit import compilable, compiled, interpreted
 from runner.neurons.maths import STEP, activate, cross_entropy, exp, fires, squared_error
-from runner.neurons.state import Model
+from runner.neurons.state import Model, Rows
 from runner.neurons.vectors import dot, prefetch, whole_dot
 
 Curve = Callable[[float], tuple[float, float]] | None  # a user's activation
@@ -27,9 +27,7 @@ def respond(model: Model, z: float, curve: Curve) -> tuple[float, float]:
 
 
 @compilable
-def z_of(
-    wx: float, w: Floats, copies: int, x: Inputs, row: int, level: float, model: Model
-) -> float:
+def z_of(wx: float, w: Floats, copies: int, x: Rows, row: int, level: float, model: Model) -> float:
     """w·x + bias - level, given w·x. The bias is the last weight.
 
     `w` may be the sum of several copies: dividing last keeps the ties of their average exact.
@@ -43,9 +41,9 @@ def z_of(
 
 
 @compiled
-def fill_z(z: Floats, w: Floats, copies: int, x: Inputs, first_row: int, model: Model) -> None:
+def fill_z(z: Floats, w: Floats, copies: int, x: Rows, first_row: int, model: Model) -> None:
     for row in range(first_row, len(x)):
-        if x.shape[1] > 64:
+        if len(w) > 64:
             prefetch(x, min(row + 4, len(x) - 1))
         z[row] = z_of(dot(w, x, row), w, copies, x, row, model.threshold, model)
 
@@ -83,7 +81,7 @@ def accuracy_and_loss(
 
 
 @compiled
-def count_errors(w: Floats, x: Inputs, y: Labels, n: int, model: Model, enough: int) -> int:
+def count_errors(w: Floats, x: Rows, y: Labels, n: int, model: Model, enough: int) -> int:
     """Errors in the first n rows, counting no further than `enough`."""
     errors = 0
     for row in range(n):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from runner.examples import Floats
 
 Integers = NDArray[np.int64]
+Rows = NDArray[np.uint8]  # the inputs' bytes: one for each pixel, or eight for each float
 
 STORED, SHUFFLE, SHUFFLE_ONCE, RANDOM_MISTAKE = range(4)
 ORDERS = ("stored", "shuffle", "shuffle_once", "random_mistake")

@@ -110,7 +110,17 @@ def train(
         np.empty((recording.most, len(start))),
     )
     rule, curve = own_rule(learner, examples), own_curve(learner)
-    arguments = (examples.x, examples.y, examples.ends, model, plan, work, recorder, rule, curve)
+    arguments = (
+        _rows(examples),
+        examples.y,
+        examples.ends,
+        model,
+        plan,
+        work,
+        recorder,
+        rule,
+        curve,
+    )
     if rule is None and curve is None:
         code, epochs, copies = run_epochs(*arguments)
     else:
@@ -136,6 +146,10 @@ def train(
         cycle=cycle,
         trace=_trace(recorder, work, epochs, units, learner) if recording.most else None,
     )
+
+
+def _rows(examples: Examples) -> s.Rows:
+    return np.ascontiguousarray(examples.x).view(np.uint8)
 
 
 def _outcome(code: int, plan: s.Plan) -> str:
@@ -257,7 +271,7 @@ class Responder:
         units, examples, doubt = choose_units(self.learner.at_rest, examples, w)
         model = _model(self.learner, units.threshold, examples.divisor, units.units_per_z, doubt)
         z = np.empty(len(examples.y))
-        fill_z(z, np.array(units.count(w)), 1, examples.x, 0, model)
+        fill_z(z, np.array(units.count(w)), 1, _rows(examples), 0, model)
         return z
 
     def outputs(self, z: Floats) -> Floats:

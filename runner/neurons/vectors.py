@@ -4,6 +4,7 @@ A plain loop must add in sequence, and `fastmath` lets the vector width choose t
 sums keep a fixed number of lanes, which LLVM maps onto whatever registers there are.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,38 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from runner.examples import Floats, Inputs
-from runner.neurons.jit import compiled
+from runner.examples import Floats
+from runner.neurons.jit import compiled, inlined
+from runner.neurons.state import Rows
 
 _DOUBLE, _INDEX, _LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
-_CACHE_LINE = 64
+_BYTE, _CACHE_LINE = ir.IntType(8), 64
 _LANES = (32, 8, 1)  # a row is covered in blocks of these sizes, the largest first
 
 
-def _row(context: Any, builder: Any, kind: Any, matrix: Any, row: Any) -> tuple[Any, Any]:
-    """The address and length of a row of a C-ordered matrix."""
-    array = context.make_array(kind)(context, builder, matrix)
-    length = builder.extract_value(array.shape, 1)
-    return builder.gep(array.data, [builder.mul(row, length)]), length
+def _for_row(context: Any, builder: Any, kinds: Any, values: Any) -> Iterator[tuple[Any, Any, Any]]:
+    """Given (w, x, row): w's address, the row's, and its length; once as pixels, once as floats.
+
+    The caller's code lands in a branch for each, so one compilation serves both.
+    """
+    w, x = (context.make_array(kinds[i])(context, builder, values[i]) for i in (0, 1))
+    length = builder.sub(builder.extract_value(w.shape, 0), _INDEX(1))
+    size = builder.extract_value(x.shape, 1)
+    address = builder.gep(x.data, [builder.mul(values[2], size)])
+    with builder.if_else(builder.icmp_signed("==", size, length)) as branches:
+        for branch, kind in zip(branches, (_BYTE, _DOUBLE), strict=True):
+            with branch:
+                yield w.data, builder.bitcast(address, kind.as_pointer()), length
+
+
+def _spans(builder: Any, length: Any) -> Iterator[tuple[int, Any, Any]]:
+    """Each block size, with where its blocks start and stop. An empty span is skipped."""
+    start = _INDEX(0)
+    for lanes in _LANES:
+        stop = builder.and_(length, _INDEX(-lanes))
+        with builder.if_then(builder.icmp_signed("<", start, stop)):
+            yield lanes, start, stop
+        start = stop
 
 
 def _load(builder: Any, address: Any, offset: Any, lanes: int) -> Any:
@@ -59,113 +79,118 @@ def _dots(_: Any, vectors: Any, x: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         arrays = cgutils.unpack_tuple(builder, arguments[0])
         weights = [context.make_array(vectors[0])(context, builder, a).data for a in arrays]
-        inputs, length = _row(context, builder, x, *arguments[1:])
         totals = [cgutils.alloca_once_value(builder, _DOUBLE(0)) for _ in weights]
-        start = _INDEX(0)
-        for lanes in _LANES:
-            stop, zeros = builder.and_(length, _INDEX(-lanes)), ir.VectorType(_DOUBLE, lanes)(None)
-            with builder.if_then(builder.icmp_signed("<", start, stop)):
-                partials = [cgutils.alloca_once_value(builder, zeros) for _ in weights]
+        values = (arrays[0], *arguments[1:])
+        for _, inputs, length in _for_row(context, builder, (vectors[0], x), values):
+            for lanes, start, stop in _spans(builder, length):
+                zeros = ir.VectorType(_DOUBLE, lanes)(None)
+                sums = [cgutils.alloca_once_value(builder, zeros) for _ in weights]
                 with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
                     block = _load(builder, inputs, at, lanes)
-                    for w, partial in zip(weights, partials, strict=True):
+                    for w, partial in zip(weights, sums, strict=True):
                         _add_to(builder, partial, builder.fmul(_load(builder, w, at, lanes), block))
-                for total, partial in zip(totals, partials, strict=True):
+                for total, partial in zip(totals, sums, strict=True):
                     _add_to(builder, total, _fold(builder, builder.load(partial)))
-            start = stop
         return context.make_tuple(builder, signature.return_type, list(map(builder.load, totals)))
 
     return types.UniTuple(types.float64, len(vectors))(vectors, x, types.int64), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _add_multiple(_: Any, w: Any, step: Any, x: Any, row: Any) -> Any:
+def _add_multiple(_: Any, w: Any, x: Any, row: Any, step: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        weights = context.make_array(w)(context, builder, arguments[0]).data
-        inputs, length = _row(context, builder, x, *arguments[2:])
-        start = _INDEX(0)
-        for lanes in _LANES:
-            stop, kind = builder.and_(length, _INDEX(-lanes)), ir.VectorType(_DOUBLE, lanes)
-            steps = builder.insert_element(kind(None), arguments[1], _LANE(0))
-            steps = builder.shuffle_vector(steps, steps, ir.VectorType(_LANE, lanes)(None))
-            with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
-                change = builder.fmul(steps, _load(builder, inputs, at, lanes))
-                moved = builder.fadd(_load(builder, weights, at, lanes), change)
-                place = builder.bitcast(builder.gep(weights, [at]), kind.as_pointer())
-                builder.store(moved, place, align=1)
-            start = stop
+        for weights, inputs, length in _for_row(context, builder, (w, x), arguments):
+            for lanes, start, stop in _spans(builder, length):
+                kind = ir.VectorType(_DOUBLE, lanes)
+                steps = builder.insert_element(kind(None), arguments[3], _LANE(0))
+                steps = builder.shuffle_vector(steps, steps, ir.VectorType(_LANE, lanes)(None))
+                with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
+                    change = builder.fmul(steps, _load(builder, inputs, at, lanes))
+                    moved = builder.fadd(_load(builder, weights, at, lanes), change)
+                    place = builder.bitcast(builder.gep(weights, [at]), kind.as_pointer())
+                    builder.store(moved, place, align=1)
 
-    return types.void(w, types.float64, x, types.int64), emit
+    return types.void(w, x, types.int64, types.float64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _whole_dot(_: Any, w: Any, x: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        one = ir.VectorType(_INDEX, 1)
+        total = cgutils.alloca_once_value(builder, one(None))
+        for *addresses, length in _for_row(context, builder, (w, x), arguments):
+            with cgutils.for_range(builder, length) as loop:
+                pair = (builder.fptosi(_load(builder, a, loop.index, 1), one) for a in addresses)
+                builder.store(builder.add(builder.load(total), builder.mul(*pair)), total)
+        return builder.extract_element(builder.load(total), _LANE(0))
+
+    return types.int64(w, x, types.int64), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _prefetch(_: Any, x: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        inputs, length = _row(context, builder, x, *arguments)
-        byte = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [byte, _LANE, _LANE, _LANE])
+        rows = context.make_array(x)(context, builder, arguments[0])
+        size = builder.extract_value(rows.shape, 1)
+        first = builder.gep(rows.data, [builder.mul(arguments[1], size)])
+        kind = ir.FunctionType(ir.VoidType(), [first.type, _LANE, _LANE, _LANE])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        stride = _INDEX(_CACHE_LINE * 8 // x.dtype.bitwidth)
-        past_end = builder.add(length, builder.sub(stride, _INDEX(1)))  # a row may start mid-line
-        with cgutils.for_range_slice(builder, _INDEX(0), past_end, stride) as (at, _):
-            address = builder.bitcast(builder.gep(inputs, [at]), byte)
-            builder.call(fetch, [address, _LANE(0), _LANE(3), _LANE(1)])
+        past_end = builder.add(size, _INDEX(_CACHE_LINE - 1))  # a row may start mid-line
+        with cgutils.for_range_slice(builder, _INDEX(0), past_end, _INDEX(_CACHE_LINE)) as (at, _):
+            builder.call(fetch, [builder.gep(first, [at]), _LANE(0), _LANE(3), _LANE(1)])
 
     return types.void(x, types.int64), emit
 
 
-@compiled
-def prefetch(x: Inputs, row: int) -> None:
+@inlined
+def prefetch(x: Rows, row: int) -> None:
     """Ask for a row that will be needed soon. Shuffled rows would otherwise wait on memory."""
     _prefetch(x, row)
 
 
-@compiled
-def dot(w: Floats, x: Inputs, row: int) -> float:
+@inlined
+def dot(w: Floats, x: Rows, row: int) -> float:
     total: float = _dots((w,), x, row)[0]
     return total
 
 
-@compiled
-def two_dots(w: Floats, v: Floats, x: Inputs, row: int) -> tuple[float, float]:
+@inlined
+def two_dots(w: Floats, v: Floats, x: Rows, row: int) -> tuple[float, float]:
     totals: tuple[float, float] = _dots((w, v), x, row)
     return totals
 
 
 @compiled
-def whole_dot(w: Floats, x: Inputs, row: int, bias_term: tuple[float, float]) -> float:
+def whole_dot(w: Floats, x: Rows, row: int, bias_term: tuple[float, float]) -> float:
     """In integers. They may wrap around on the way, and still end on a small sum's true value."""
-    total = np.int64(bias_term[0]) * np.int64(bias_term[1])
-    for j in range(x.shape[1]):
-        total += np.int64(w[j]) * np.int64(x[row, j])
-    return float(total)
+    return float(np.int64(bias_term[0]) * np.int64(bias_term[1]) + _whole_dot(w, x, row))
 
 
-@compiled
-def add_row(w: Floats, step: float, x: Inputs, row: int, bias_input: float) -> None:
-    _add_multiple(w, step, x, row)
-    w[x.shape[1]] += step * bias_input
+@inlined
+def add_row(w: Floats, step: float, x: Rows, row: int, bias_input: float) -> None:
+    _add_multiple(w, x, row, step)
+    w[-1] += step * bias_input
 
 
-@compiled
+@inlined
 def add(total: Floats, times: float, w: Floats) -> None:
     for j in range(len(w)):
         total[j] += times * w[j]
 
 
-@compiled
+@inlined
 def copy(target: Floats, source: Floats) -> None:
     for j in range(len(source)):
         target[j] = source[j]
 
 
-@compiled
+@inlined
 def shrink_weights(w: Floats, factor: float) -> None:
     for j in range(len(w) - 1):
         w[j] *= factor
 
 
-@compiled
+@inlined
 def distance(a: Floats, b: Floats) -> float:
     total = 0.0
     for j in range(len(a)):
