@@ -258,7 +258,7 @@ def _read_back(location: Any, row: Row) -> tuple[dict[str, Any], Any]:
 
     has_trials = "epochs_std" in row.metrics
     trials = has_trials and pd.read_csv(
-        io.BytesIO(reading.read_artifact(location, row.run_id, "trials.csv"))
+        io.BytesIO(reading.read_artifact(location, row, "trials.csv"))
     )
     return document_of(location, row), trials if has_trials else None
 

@@ -16,6 +16,7 @@ class Row:
     run_id: str = ""
     reused: bool = False
     diagnosis: str | None = None
+    artifact_uri: str = ""  # of a run that was read from a store
 
 
 @dataclass(frozen=True)

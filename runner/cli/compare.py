@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from functools import partial
 
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered
@@ -37,9 +38,7 @@ def execute(arguments: argparse.Namespace) -> int:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
         show(summary_table(summary, arguments.format, groups, extra), arguments.format)
-        matches = head_to_head(
-            summary, lambda row, metric: reading.read_trials(location, row.run_id, metric)
-        )
+        matches = head_to_head(summary, partial(reading.read_trials, location))
     if len(summary.rows) > 1 and (lines := [*answer_lines(summary), *capped(match_lines(matches))]):
         print("", *lines, sep="\n") if arguments.format == "table" else say(*lines)
     return 0

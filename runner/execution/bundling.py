@@ -47,7 +47,7 @@ def packed(location: Location, selection: Selection) -> Iterator[tuple[Bundle, P
             names = ["trials.csv"] * (config["repeats"] > 1 or bool(config["folds"]))
             names += [f"trace.{ending}" for ending in ENDINGS] * config["training"]["trace"]
             for name in names:
-                content = reading.read_artifact(location, row.run_id, name)
+                content = reading.read_artifact(location, row, name)
                 texts[f"runs/{number}/{name}"] = content.decode()
         command = selection.command or ""
         is_portable = not re.search(r"[/\\~]|tracking", command)

@@ -140,7 +140,7 @@ class Logbook:
 
     def trials(self, row: Row, metric: str) -> list[float]:
         self.wait()
-        return self.desk.call(reading.read_trials, row.run_id, metric)
+        return self.desk.call(reading.read_trials, row, metric)
 
     def finish(
         self,

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from runner.analysis.document import Document, check_format
@@ -44,7 +45,7 @@ def the_one(summary: Summary, name: str) -> Row:
 
 def document_of(location: Location, row: Row) -> Document:
     try:
-        return check_format(json.loads(reading.read_artifact(location, row.run_id, "result.json")))
+        return check_format(json.loads(reading.read_artifact(location, row, "result.json")))
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise BadInput(
             f"The result.json of run {row.run_id[:8]} is damaged. Compute the run again."
@@ -63,7 +64,7 @@ def own_source(location: Location, row: Row, document: Document, section: str) -
     """The code that a run used. Anyone may write to a server, so its code must be here too."""
     if location.database is None:
         spec_of(document)
-    return reading.read_artifact(location, row.run_id, source_artifact(document, section))
+    return reading.read_artifact(location, row, source_artifact(document, section))
 
 
 def checked_data(document: Document, spec: RunSpec) -> Data:
@@ -96,9 +97,7 @@ def explain_selection(
     parts, studied = [], dict.fromkeys(selection.rows, True)
     if selection.is_sweep:
         summary = Summary(selection.rows, selection.view)
-        matches = head_to_head(
-            summary, lambda row, metric: reading.read_trials(location, row.run_id, metric)
-        )
+        matches = head_to_head(summary, partial(reading.read_trials, location))
         parts.append(
             explaining.describe_sweep(summary, matches, selection.title, selection.command)
         )

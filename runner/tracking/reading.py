@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from runner.analysis.rows import Row, View
 from runner.errors import BadInput, nearest
@@ -69,6 +70,7 @@ def _row(run: Any) -> Row:
         version=intern(tags["version"]),
         run_id=run.info.run_id,
         diagnosis=tags.get("diagnosis"),
+        artifact_uri=run.info.artifact_uri,
     )
 
 
@@ -154,7 +156,7 @@ def _select_one(location: Location, run: Any) -> Selection:
             raise BadInput(f"Run {info.run_id[:8]} holds no result: {why}")
         return Selection([_row(run)], info.run_name, command=tags.get("command"), is_sweep=False)
 
-    sweep = json.loads(read_artifact(location, info.run_id, SWEEP_FILE))
+    sweep = json.loads(_download(location, info.run_id, SWEEP_FILE, info.artifact_uri))
     experiment, listed = [info.experiment_id], sweep["runs"]
     children = search(location, experiment, f"tags.`{PARENT_TAG}` = '{info.run_id}'")
     rows = {child.info.run_id: _row(child) for child in children if _is_result(child)}
@@ -173,10 +175,21 @@ def _select_one(location: Location, run: Any) -> Selection:
     )
 
 
+def read_artifact(location: Location, row: Row, name: str) -> bytes:
+    return _download(location, row.run_id, name, row.artifact_uri)
+
+
 @uses_store
-def read_artifact(location: Location, run_id: str, name: str) -> bytes:
+def _download(location: Location, run_id: str, name: str, home: str) -> bytes:
+    from mlflow.artifacts import download_artifacts
+
     with tempfile.TemporaryDirectory() as scratch:
         try:
+            if home and quote(name) == name:  # by its id, MLflow looks the run up three times
+                found = download_artifacts(
+                    f"{home}/{name}", dst_path=scratch, tracking_uri=location.uri
+                )
+                return Path(found).read_bytes()
             return Path(connect(location).download_artifacts(run_id, name, scratch)).read_bytes()
         except Exception:
             if location.database is None:
@@ -195,6 +208,6 @@ def latest_experiment(location: Location) -> str:
         return "0"  # MLflow's default experiment
 
 
-def read_trials(location: Location, run_id: str, metric: str) -> list[float]:
-    lines = read_artifact(location, run_id, "trials.csv").decode().splitlines()
+def read_trials(location: Location, row: Row, metric: str) -> list[float]:
+    lines = read_artifact(location, row, "trials.csv").decode().splitlines()
     return [float(trial[metric]) for trial in csv.DictReader(lines)]

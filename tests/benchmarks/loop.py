@@ -56,14 +56,14 @@ def row(data, examples, name, overrides, options):
     assert epochs == 20, "both sides must run the same epochs"
     ours = best_of(lambda: train(learner, examples), 5)
     theirs = best_of(lambda: peer.fit(x, examples.y), 5)
-    return data, name, f"{ours * 1000:.0f}", f"{theirs * 1000:.0f}", f"{theirs / ours:.1f}x"
+    return data, name, f"{ours * 1000:.3g}", f"{theirs * 1000:.3g}", f"{theirs / ours:.1f}x"
 
 
 def rows(quick):
     shirts = prepare(spec_of("").dataset, 0).examples.training()
     for case in CASES if quick else CASES + OPTIONS:
         yield row("T-shirt/shirt, 12,000 x 784", shirts, *case)
-    for shape in () if quick else ((200_000, 20), (20_000, 500)):
+    for shape in () if quick else ((5000, 3), (200_000, 20), (20_000, 500)):
         for case in CASES:
             yield row("floats, {:,} x {:,}".format(*shape), made_up(*shape), *case)
 
