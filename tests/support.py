@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from pathlib import Path
@@ -150,7 +151,9 @@ class Store:
         return {found.path for found in self.client.list_artifacts(run.info.run_id)}
 
     def text(self, run, name):
-        return Path(self.client.download_artifacts(run.info.run_id, name)).read_text("utf-8")
+        with tempfile.TemporaryDirectory() as scratch:
+            file = self.client.download_artifacts(run.info.run_id, name, scratch)
+            return Path(file).read_text("utf-8")
 
     def result(self, run):
         return json.loads(self.text(run, "result.json"))
