@@ -94,7 +94,13 @@ class Run:
             from runner.datasets.meaning import settle_header
 
             x, _ = predictor.encode(settle_header(from_memory(x, "The DataFrame"), None, None))
-        return predictor.respond(np.atleast_2d(np.asarray(x, np.float64)))
+        try:
+            rows = np.atleast_2d(np.asarray(x, np.float64))
+        except (TypeError, ValueError):
+            raise BadInput(
+                "Give rows of numbers, or a DataFrame with the training columns."
+            ) from None
+        return predictor.respond(rows)
 
 
 @dataclass(eq=False)

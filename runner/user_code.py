@@ -52,6 +52,8 @@ def _describe(error: BaseException, path: str, source: str) -> str:
     reason = str(error)
     if isinstance(error, SyntaxError) and error.filename == path:
         numbers, reason = [error.lineno], error.msg
+    if isinstance(error, ModuleNotFoundError):
+        reason += ". Install it, or copy your own code into this one file"
     line = numbers[-1] if numbers and numbers[-1] else 1
     code = "".join(source.split("\n")[line - 1 : line]).strip()
     return f"{path}, line {line}: {type(error).__name__}: {reason}\n    {code}"

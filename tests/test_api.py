@@ -63,6 +63,11 @@ def test_a_users_dataset_and_activation_go_by_name():
     ("call", "message"),
     [
         (lambda: runner.run(sede=1), "Did you mean seed"),
+        (lambda: runner.run(seed=range(3)), "call runner.sweep"),
+        (lambda: runner.run(x=[[1], [2], [3]], y=[0, 1]), "3 rows in x and 2 classes in y"),
+        (lambda: runner.run().predict([["a", 1]]), "Give rows of numbers"),
+        (lambda: runner.run(dataset=write("a.csv", "1,0")), "dataset=file dataset.path=FILE"),
+        (lambda: runner.run(experiment=write("a.yaml", "expect: {test_f1: 85}")), "write 0.85"),
         (lambda: runner.run(x=X), "both x=... and y=..."),
         (lambda: runner.run(np.array(X)), "Pass data as data="),
         (lambda: runner.run(experiment="lectures"), "Use runner.sweep"),

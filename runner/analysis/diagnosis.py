@@ -14,9 +14,11 @@ from runner.errors import BadInput
 from runner.examples import Floats
 from runner.names import counted
 from runner.neurons.maths import LINEAR, RELU, SIGMOID, TANH
-from runner.neurons.state import TRAIN_ACCURACY, TRAIN_LOSS
+from runner.neurons.state import EPOCH_UPDATES, TRAIN_ACCURACY, TRAIN_LOSS
 from runner.neurons.training import Responder, train
 from runner.neurons.units import class_factors
+
+_TRUTH_TABLE_ROWS = 8  # a table this short is seldom a sample
 
 
 def diagnose(result: Result) -> str:
@@ -35,10 +37,10 @@ def diagnose(result: Result) -> str:
             is_explained = cut_short or case.rule == "mistakes" or not case.neuron.learn_bias
         else:
             is_explained = isinstance(witness, Witness) and case.is_by_hand
-        trouble = case.saturation() or ("" if is_explained else case.baseline())
+        trouble = case.idle_rule() or case.saturation() or ("" if is_explained else case.baseline())
         sentences = [case.ending(), case.separability(witness, advise=not trouble), trouble]
     scope = "(The refit.) " if result.spec.folds else "(The first trial.) " * bool(result.trials)
-    return scope + " ".join(filter(None, sentences))
+    return scope + " ".join(filter(None, (*sentences, case.split_of_few_rows())))
 
 
 def _point(values: Floats) -> str:
@@ -192,6 +194,32 @@ class _Case:
             return " The last weights will swing; training.keep=average or pocket is steadier."
         return ""
 
+    def idle_rule(self) -> str:
+        is_idle = self.fit.curves[-1, EPOCH_UPDATES] == 0 and self.training.keep == "last"
+        if self.rule != "own" or not is_idle:
+            return ""
+        if self.learner.is_step and not self.z[self.wrong].any():
+            has, other = ("1", "zero") if self.learner.fires_at_tie else ("0", "one")
+            return (
+                f"Your rule makes no update on the wrong rows, which lie exactly at the threshold, "
+                f"where this run outputs {has}. If yours does not, add activation.tie={other}."
+            )
+        return f"Your rule makes no update on the wrong rows: check {self._own_rule}."
+
+    @property
+    def _own_rule(self) -> str:
+        low = self.learner.low_target
+        return f"its signs and its bias, and that it takes targets of {low:g} and 1"
+
+    def split_of_few_rows(self) -> str:
+        dataset, rows = self.result.spec.dataset, len(self.examples.y)
+        if rows > _TRUTH_TABLE_ROWS or not dataset.test_share or self.is_by_hand:
+            return ""
+        return (
+            f"It trained on only {self.n} of the {rows} rows; if they are a truth table, add "
+            "dataset.test_fraction=0."
+        )
+
     def saturation(self) -> str:
         shape = self.learner.activation.definition.shape
         if self.rule != "gradient":
@@ -215,6 +243,8 @@ class _Case:
             return ""
         if self.rule == "mistakes":
             remedy = "training.keep=pocket" if self.training.keep == "last" else "other features"
+        elif self.rule == "own":
+            remedy = f"checking your rule: {self._own_rule}"
         else:
             losses = self.fit.curves[:, TRAIN_LOSS]
             remedy = "a lower rate" if losses[-1] > losses[0] else "a higher rate or other features"

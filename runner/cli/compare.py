@@ -33,6 +33,8 @@ def execute(arguments: argparse.Namespace) -> int:
         summary = Summary(rows, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
         if repeated := len(rows) - len(summary.rows):
             say(f"Exact repeats of a run count once, which hides {repeated:,}; --each shows all.")
+        if group_by and len(summary.groups) < len(Summary(rows, selection.view).groups):
+            say("These rows fold different settings together, so their intervals are only a guide.")
         groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)

@@ -19,5 +19,5 @@ def execute(arguments: argparse.Namespace) -> int:
         mention_gone(selection)
         export(location, selection, target)
     runs, size = counted(len(selection.rows), "run"), target.stat().st_size / 1000
-    say(f"Wrote {target} ({runs}, {size:,.0f} kB). `neuron verify` checks it.")
+    say(f"Wrote {target} ({runs}, {size:,.0f} kB) from: {(selection.command or '')[:200]}")
     return 0

@@ -28,7 +28,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from runner.config.folders import members, own_yaml, search_path
 from runner.config.sources import ROOT, FolderSource
-from runner.config.spec import Config, unknown_key
+from runner.config.spec import GROUPS, Config, unknown_key
 from runner.errors import BadInput, nearest
 
 DELETE: Any = object()
@@ -84,6 +84,9 @@ class Composer:
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).partition("/")
             hint = nearest(name, self.names(group))
+            if Path(name).is_file() and group in GROUPS:
+                kind, key = ("custom", "file") if name.endswith(".py") else ("file", "path")
+                hint = f"For that file, write {group}={kind} {group}.{key}=FILE."
             raise BadInput(f"There is no {group} named {name!r}. {hint}") from None
         except BadInput:
             raise

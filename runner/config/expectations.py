@@ -12,6 +12,7 @@ from runner.names import METRICS, OUTCOMES
 from runner.settings import number
 
 _CLOSE = 1e-9
+_SHARES = ("accuracy", "precision", "recall", "f1", "roc_auc", "converged", "correction_flips")
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,10 @@ def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:
     if subject not in (*METRICS, "bias"):
         hint = nearest(subject, (*METRICS, "outcome", "weights", "bias", "when"))
         raise BadInput(f"expect: there is no metric {subject!r}. {hint}")
-    return _range(subject, value)
+    wanted = _range(subject, value)
+    if subject.endswith(_SHARES) and wanted.low > 1:
+        raise BadInput(f"expect.{subject} is a share from 0 to 1. For 85%, write 0.85.")
+    return wanted
 
 
 def _range(subject: str, value: Any) -> Range:

@@ -57,6 +57,7 @@ class Plan:
     # A search picks points from these grids. Until then, `jobs` holds only their corners.
     spaces: list[Grid] = field(default_factory=list)
     expand: Callable[[list[Grid]], list[Job]] = field(init=False)
+    configs: Callable[[], list[Config]] = field(init=False)  # before their defaults are decided
 
 
 def make_plan(
@@ -86,8 +87,9 @@ def make_plan(
         grids += [{"experiment": Axis("experiment", (name,))} | grid | command for grid in own]
     if not multirun and (axis := next((axis for axis in axes if axis.is_sweep), None)):
         raise BadInput(
-            f"{axis.key} has several values. Add -m to sweep over them; for one list, write "
-            f"{axis.key}=[a,b]; for text with a comma, write '{axis.key}=\"a,b\"'."
+            f"{axis.key} has several values. Add -m to sweep over them (in Python, call "
+            f"runner.sweep); for one list, write {axis.key}=[a,b]; for text with a comma, write "
+            f"'{axis.key}=\"a,b\"'."
         )
 
     experiment = chosen[0] if len(chosen) == 1 else None
@@ -106,6 +108,7 @@ def make_plan(
         plan.spaces, grids = search_spaces(grids, plan.options.search)
     refuse_if_too_many(sum(map(size_of, grids)))
     plan.jobs = plan.expand(grids)
+    plan.configs = lambda: [interpolate(_configure(composer, point)) for point in _points(grids)]
     if not plan.jobs:
         raise BadInput(plan.left_out[0][1])
     _check_options(plan)

@@ -221,9 +221,16 @@ def from_memory(data: Any, source: str) -> Sheet:
             values = np.asarray(x)
             values = values.reshape(len(values), -1)
             frame = pd.DataFrame(values, columns=numbered_features(values.shape[1]))
+        if y is not None and len(y) != len(frame):
+            raise BadInput(
+                f"{source} has {len(frame):,} rows in x and {len(y):,} classes in y. "
+                "Give one class in y for each row."
+            )
         if y is not None:
             name = getattr(y, "name", None) or "y"
             frame.insert(frame.shape[1], name, np.asarray(y).reshape(len(frame)), True)
+    except BadInput:
+        raise
     except (TypeError, ValueError):
         raise BadInput(
             f"{source} must give a DataFrame, or a pair (x, y) with one class in y for each row "

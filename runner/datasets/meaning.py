@@ -16,6 +16,7 @@ from runner.datasets.formats import Sheet
 from runner.datasets.own import Column, OwnTable
 from runner.errors import BadInput, nearest
 from runner.examples import Floats, Labels
+from runner.names import counted
 
 MOST_CATEGORIES = 100
 UNLABELLED = 2  # the class of a new row whose label is empty, or neither of the two
@@ -145,7 +146,7 @@ def settle_header(sheet: Sheet, header: bool | None, decimal: str | None) -> Fra
 
 
 def _no_rows(source: str) -> BadInput:
-    return BadInput(f"{source} has no rows of data. Check that it was saved whole.")
+    return BadInput(f"{source} has no rows of data. Check that it is a table, saved whole.")
 
 
 def _names_for(
@@ -321,7 +322,13 @@ def interpret(sheets: Sequence[Sheet], spec: OwnTable) -> Table:
     x, y, part = pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
     for label, name in enumerate(classes):
         if not ((part == TRAIN) & (y == label)).any():
-            raise BadInput(f"No training row of {main.source} is of class {name}. Check the split.")
+            dropped = next((note for note in notes if note.startswith("Dropped")), None)
+            cause = (
+                f"{dropped} Mend them, or name fewer dataset.features."
+                if dropped
+                else "Check the split."
+            )
+            raise BadInput(f"No training row of {main.source} is of class {name}. {cause}")
     notes.insert(0, f"The target is column {main.names[target]!r}.")
     return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
 
@@ -402,15 +409,14 @@ def _choose_classes(
         if len(counts) > 12:
             raise _not_a_target(main, target, len(counts))
         if len(counts) != 2:
-            example = ",".join([*(shown[key] for key, _ in counts.most_common(2)), "A", "B"][:2])
+            commonest = sorted((key for key, _ in counts.most_common(2)), key=_positiveness)
+            example = ",".join(shown[key] for key in commonest)
             remedy = f"Choose two, as in 'dataset.classes=[{example}]', or name another"
             raise BadInput(
                 f"Column {name!r} of {main.source} must hold two classes, and holds {len(counts)}: "
                 f"{found}. {remedy if len(counts) > 2 else 'Name another'} dataset.target."
             )
-        order = sorted(
-            counts, key=lambda k: (cells.as_number(k, ".") or 0, k in _POSITIVE_WORDS, k)
-        )
+        order = sorted(counts, key=_positiveness)
         return {order[0]: 0, order[1]: 1}, (shown[order[0]], shown[order[1]])
 
     chosen = [cells.label_key(cells.tidy(label)) for label in wanted]
@@ -423,8 +429,12 @@ def _choose_classes(
     labels = {key: chosen.index(key) if key in chosen else rest for key in counts}
     if others := [key for key, label in labels.items() if label is None]:
         left, named = sum(counts[key] for key in others), _listed([shown[key] for key in others])
-        notes.append(f"Left out {left:,} rows of other classes: {named}.")
+        notes.append(f"Left out {counted(left, 'row')} of other classes: {named}.")
     return labels, (shown.get(chosen[0], "rest"), shown.get(chosen[1], "rest"))
+
+
+def _positiveness(key: str) -> tuple[float, bool, str]:
+    return cells.as_number(key, ".") or 0, key in _POSITIVE_WORDS, key
 
 
 def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
@@ -473,6 +483,12 @@ def _counts_rows(column: "pd.Series[Any]") -> bool:
     return values.dtype.kind in "iuf" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
+def _is_quantity(text: str) -> bool:
+    """A number, perhaps with a unit, as against a date or a code."""
+    found = re.fullmatch(r"[^\w<>]{0,3}(\d[\d., ]*|[.,]\d+)[^\d\s+]{0,12}", text)
+    return cells.could_be_number(text) or bool(found and cells.could_be_number(found[1].strip()))
+
+
 def _why_no_feature(frame: Frame, j: int) -> str | None:
     name, sample = frame.names[j], frame.cells[j][:2000].dropna()
     if name == _INDEX_NAME:
@@ -484,8 +500,9 @@ def _why_no_feature(frame: Frame, j: int) -> str | None:
         return None
     distinct = sample.nunique() / max(len(sample), 1)
     if not frame.holds_numbers(j):
-        is_text = not any(re.match(r"\W{0,2}\d", cells.tidy(cell)) for cell in sample[:50])
-        unique = distinct > 0.9 and (named_so or (is_text and len(sample) >= 20))
+        is_text = not any(_is_quantity(cells.tidy(cell)) for cell in sample[:50])
+        is_telling = len(sample) >= 20 or (len(sample) >= 6 and distinct == 1)
+        unique = distinct > 0.9 and (named_so or (is_text and is_telling))
         return "nearly every row has its own text, like an id" if unique else None
     if (sample % 1 != 0).any():
         return None
@@ -509,12 +526,12 @@ def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
     where = f"Column {frame.names[j]!r} of {frame.source}"
     if set(categories) <= set(_PART_WORDS) and len(categories) > 1 and not forced:
         raise BadInput(f"{where} marks rows as {_listed(categories)}. Name it in dataset.split.")
-    has_units = all(re.fullmatch(r"[^\w<>]{0,3}[\d.,]+ ?[^\d\s+]{0,4}", key) for key in categories)
+    has_units = all(map(_is_quantity, categories))
     if has_units and len(categories) > 4 and not forced:
         example = next(t for t in texts if not (cells.is_nothing(t) or cells.could_be_number(t)))
         raise BadInput(
-            f"{where} holds numbers with units, such as {example!r}. Remove the units, or name "
-            "the column in dataset.categorical."
+            f"{where} holds numbers with units, such as {example!r}. Remove the units; or, if "
+            "these are labels and not amounts, name the column in dataset.categorical."
         )
     if len(categories) > MOST_CATEGORIES:
         raise BadInput(
@@ -546,7 +563,9 @@ def encode_target(
     if unlabelled.any():
         if missing == "refuse":
             raise _bad_cells(frame, layout["target"], unlabelled, "a class", "drop")
-        notes.append(f"Dropped {unlabelled.sum():,} rows of {frame.source} that have no class.")
+        notes.append(
+            f"Dropped {counted(int(unlabelled.sum()), 'row')} of {frame.source} with no class."
+        )
     classes = [layout["labels"].get(key) for key in keys]
     usable = np.array([label is not None for label in classes])[codes]
     return np.array([label or 0 for label in classes], np.uint8)[codes], usable
@@ -573,7 +592,9 @@ def encode_inputs(
         incomplete |= bad
     if incomplete.any():
         done = "Dropped" if missing == "drop" else "Filled the training median into"
-        notes.append(f"{done} {incomplete.sum():,} rows of {frame.source} with missing values.")
+        notes.append(
+            f"{done} {counted(int(incomplete.sum()), 'row')} of {frame.source} with missing values."
+        )
     x = np.empty((len(frame.cells), len(columns)))
     for start in range(0, len(x), 4096):  # in blocks that stay in the cache
         block = x[start : start + 4096]
@@ -622,6 +643,11 @@ def _bad_cells(frame: Frame, j: int, bad: Any, expected: str, remedy: str) -> Ba
     cell = frame.cells[j].iloc[first]
     holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
     others = f" ({bad.sum() - 1:,} more rows of that column too)" if bad.sum() > 1 else ""
+    if remedy == "fill" and bad.mean() > 0.5:
+        return BadInput(
+            f"{frame.source}, column {frame.names[j]!r} lacks {expected} in {bad.sum():,} of "
+            f"{len(bad):,} rows. Mend it, or leave it out by naming the others in dataset.features."
+        )
     fill = ", or dataset.missing=fill to use the training median" if remedy == "fill" else ""
     return BadInput(
         f"{frame.source}, row {frame.cells.index[first]}, column {frame.names[j]!r} {holds} where "

@@ -36,7 +36,11 @@ def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, An
         return (_pictures if predictor.image_shape else _messages)(paths, predictor)
     if is_mail:
         raise BadInput(f"This neuron takes a table, and {paths[0]} is not one. Name a CSV file.")
-    return _tables(paths, predictor, reading)
+    try:
+        return _tables(paths, predictor, reading)
+    except BadInput as error:
+        is_for_mail = predictor.spec.dataset.name == "spam"
+        raise BadInput(f"{error}{' If it is an e-mail, name it NAME.eml.' * is_for_mail}") from None
 
 
 def _tables(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:

@@ -9,7 +9,9 @@ from pathlib import Path
 from runner.analysis.corrections import measure_corrections
 from runner.analysis.document import Document
 from runner.analysis.result import Result
+from runner.analysis.rows import Row, View
 from runner.analysis.study import Study
+from runner.analysis.summary import Summary
 from runner.bundles import agreement, archive
 from runner.bundles.agreement import DIFFERENT, Agreement
 from runner.bundles.archive import Bundle
@@ -145,13 +147,23 @@ def _marked(
     answers, fault = assignment.match(list(zip(specs, hashes, strict=True)))
     if fault and verdict.reproduces:
         verdict = replace(verdict, verdict=WRONG_SET_UP)
-    rows = bundling.rows_of(fresh)
-    for place, job in answers.items():  # `when` names files as the assignment does
-        rows[place].params |= {k: v for k, v in params_of(job.spec).items() if k in path_keys()}
+    rows, judged = bundling.rows_of(fresh), []
+    for job, places in answers.items():
+        paths = {k: v for k, v in params_of(job.spec).items() if k in path_keys()}
+        for row in _best([rows[place] for place in places], assignment.rank_by):
+            row.params |= paths  # `when` names files as the assignment does
+            row.chosen = tuple(key for key in row.chosen if key not in paths)
+            judged.append(row)
     checks = check_expectations(
         () if fault else assignment.expectations,
-        [rows[place] for place in answers],
+        list(dict.fromkeys(judged)),
         lambda row: fresh.documents[int(row.fingerprint)],
     )
     fault = fault or "; ".join(str(check) for check in checks if not check.met)
     return replace(verdict, meets_assignment=not fault, detail=f"{verdict.detail} {fault}".strip())
+
+
+def _best(rows: list[Row], rank_by: str) -> list[Row]:
+    """Of a sweep over the free settings, the winner is the answer, with all its seeds."""
+    contests = Summary(rows, View(rank_by)).contests
+    return [row for contest in contests if contest.winner for row in contest.winner.rows] or rows

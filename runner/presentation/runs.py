@@ -80,7 +80,9 @@ def correction_line(study: Study) -> str:
     right = sum(len(c.was_right) for c in study.corrections)
     flipped = sum(len(c.flipped) for c in study.corrections)
     moved = np.median([c.mean_output_change for c in study.corrections])
-    were_right = f"; {right / flipped:.0%} of those flipped were right before" if flipped else ""
+    were_right = (
+        f"; {right / flipped:.0%} of all its flips undid a right decision" if flipped else ""
+    )
     return (
         f"One correction flips {study.metrics['correction_flips']:.2%} of the other training "
         f"decisions and moves their outputs by {moved:.2g} (medians of {len(study.corrections)})"

@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pytest
 from naive import CORNERS, Neuron, cloud, result_of
+from support import PERCEPTRON_RULE, write
 
+import runner
 from runner.analysis.diagnosis import diagnose
 
 STUDENTS = ([[150, 50], [160, 55], [170, 80], [180, 90]], [0, 0, 1, 1])
@@ -139,3 +141,20 @@ def test_evaluation_only():
 def test_it_says_which_of_several_fits_it_describes():
     assert diagnose(result_of("and", repeats=2)).startswith("(The first trial.) Converged")
     assert diagnose(result_of(cloud(gap=3), folds=2)).startswith("(The refit.) Converged")
+
+
+def test_an_own_rule_with_another_tie_is_told_so():
+    write("rule.py", PERCEPTRON_RULE.replace(">=", ">"))
+    words = ("dataset=or", "neuron=custom", "neuron.file=rule.py")
+    assert runner.run(words).diagnosis.endswith("add activation.tie=zero.")
+    assert runner.run(words, "activation.tie=zero").outcome == "converged"
+
+
+def test_a_wrong_rule_is_not_sent_after_the_rate():
+    write("rule.py", PERCEPTRON_RULE.replace("+ learning_rate", "- learning_rate"))
+    text = runner.run("neuron=custom", "neuron.file=rule.py").diagnosis
+    assert "its signs" in text and "rate" not in text.replace("separate", "")
+
+
+def test_a_truth_table_that_lost_rows_to_the_test_split():
+    assert "only 2 of the 4 rows" in runner.run(x=CORNERS, y=[0, 1, 1, 0]).diagnosis

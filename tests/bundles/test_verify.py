@@ -205,6 +205,35 @@ def test_what_an_assignment_asks(made, homework, detail):
     assert detail in found["detail"]
 
 
+@pytest.mark.parametrize(
+    ("homework", "choices", "detail"),
+    [
+        ("dataset: blobs\nfree: [neuron]", ["neuron=sigmoid"], ""),
+        ("dataset: blobs\nfree: [activation]", ["activation=tanh"], ""),
+        ("dataset: blobs\nfree: [dataset]", ["dataset=spam"], ""),
+        ("dataset: spam\nfree: [neuron.weights]", ["neuron.weights=[1,1,1]"], ""),
+        (
+            "free: [neuron]",
+            ["neuron=sigmoid", "training.epochs=7"],
+            "7, where the assignment has 100",
+        ),
+        ("neuron: perceptron\nfree: [activation]", ["neuron=sigmoid"], "neuron is sigmoid, where"),
+    ],
+)
+def test_defaults_follow_the_free_settings(store, homework, choices, detail):
+    runner.run(f"experiment={write('h.yaml', homework)}", choices, "analysis=none", track=True)
+    found = verdict("last", "--against", "h.yaml", status=int(bool(detail)))
+    assert detail in found["detail"]
+
+
+@pytest.mark.parametrize(("epochs", "meets"), [("1,9", "yes"), ("1,2", "no")])
+def test_a_sweep_over_free_settings_is_judged_by_its_winner(store, epochs, meets):
+    write("h.yaml", "free: [training.epochs]\nexpect: [{outcome: converged}]")  # AND takes 6
+    runner.sweep(f"training.epochs={epochs}", "analysis=none", track=True)
+    found = verdict("last", "--against", "h.yaml", status=int(meets == "no"))
+    assert found["meets_assignment"] == meets
+
+
 def test_a_file_is_judged_by_its_rows_and_not_by_its_name(made):
     with zipfile.ZipFile(made("file")) as archive:
         marks = archive.read("files/1/my_marks.csv").decode()

@@ -96,6 +96,9 @@ def test_an_unnamed_index_is_dropped_with_a_word(read, how):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
+        ("when", [f"2026/10/{i + 1:02} 10:00" for i in range(30)]),
+        ("day", [f"{i + 1:02}.01.2026" for i in range(30)]),
+        ("code", [f"{i}AB{i}" for i in range(30)]),
         ("id", [i * 37 % 101 for i in range(30)]),
         ("PassengerId", [i * 37 % 101 for i in range(30)]),
         ("case", range(1, 31)),
@@ -161,6 +164,9 @@ def test_a_test_file_with_other_columns(read, other, message):
 
 
 REFUSALS = [
+    ("a,y\n1,1\n2,1\n3,1\n4,0\n5,0\n3,0.6", {}, "dataset.classes=.0,1."),
+    ("a,note,y\n1,,0\n2,,1\n3,,1\n4,late,0", {}, "lacks a category in 3 of 4 rows"),
+    ("a,note,y\n1,,0\n2,,1\n3,,1\n4,late,0", {"missing": "drop"}, "Dropped 3 rows"),
     (PLAIN, {"target": "Is Spma"}, "Did you mean Is Spam"),
     (PLAIN, {"target": 3}, "position from 0 to 2"),
     (PLAIN, {"target": 0, "features": [0, 1]}, "the target or split column"),
@@ -184,3 +190,8 @@ REFUSALS = [
 def test_refusals(read, text, settings, message):
     with pytest.raises(BadInput, match=message):
         read(text, **settings)
+
+
+def test_names_in_a_short_table_are_an_id(read):
+    rows = "".join(f"D{i},{i % 3},{i % 2}\n" for i in range(14))
+    assert read(f"day,wind,play\n{rows}").features == ("wind",)
