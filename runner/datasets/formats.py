@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import mmap
 import re
 import warnings
 import zipfile
@@ -110,7 +111,7 @@ def _text(path: Path) -> Sheet:
                     names=range(width),
                     skiprows=start,
                     decimal=decimal,
-                    skipinitialspace=True,
+                    skipinitialspace=bool(recoded) or _has_spaces(path, lines[:start]),
                     skip_blank_lines=False,
                     keep_default_na=False,
                     na_values=["", "\x1a"],
@@ -121,6 +122,12 @@ def _text(path: Path) -> Sheet:
         return _numbered(frame, start)
 
     return Sheet(str(path), body, head, delimiter=delimiter)
+
+
+def _has_spaces(path: Path, above: list[str]) -> bool:
+    """Below those lines. Skipping spaces slows pandas by a quarter, even where there are none."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b" ", sum(map(len, above))) >= 0
 
 
 def _is_spaced(lines: list[str], sniffed: str) -> bool:

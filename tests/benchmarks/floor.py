@@ -20,7 +20,7 @@ from mlflow.entities import Dataset, DatasetInput, Metric, Param  # noqa: E402
 
 gc.freeze()
 gc.enable()
-URI = f"sqlite:///{Path('mlflow.db').resolve()}"
+URI = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path('mlflow.db').resolve()}"
 
 
 def copy_record(target):
@@ -36,7 +36,7 @@ def copy_record(target):
         "params": run.data.params,
         "points": [(p.key, p.value, p.timestamp, p.step) for p in points],
         "dataset": run.inputs.dataset_inputs[0].dataset.to_dictionary(),
-        "result": Path(client.download_artifacts(run_id, "result.json")).read_text(),
+        "result": Path(client.download_artifacts(run_id, "result.json", ".")).read_text(),
     }
     Path(target).write_text(json.dumps(record))
 

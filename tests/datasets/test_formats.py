@@ -188,3 +188,8 @@ def test_an_archive_is_refused_by_its_unpacked_size(read, monkeypatch):
     np.savez_compressed("a.npz", x=np.zeros((300_000, 1)))
     with pytest.raises(BadInput, match="unpacks to over 2 MB"):
         read(None, "a.npz")
+
+
+def test_a_first_space_far_down_the_file_is_skipped_too(read):
+    table = read("n,kind,y\n" + "1,a,0\n2,b,1\n" * 300 + '3, "c, d",1\n')
+    assert table.features == ("n", "kind=a", "kind=b", "kind=c, d")
