@@ -47,10 +47,11 @@ class Exercise:
             spec = resolve(config)
         except BadInput:  # the choices do not go with the rest, which will show as a difference
             spec = self.job.spec
+        ignored = {*_NEVER_COMPARED, *path_keys()}
         return {
             key: value
             for key, value in flatten(spec).items()
-            if key not in (*_NEVER_COMPARED, *path_keys())
+            if key not in ignored
             and not _is_free(key, free)
             # A file is judged by its rows, and not by its name or the way in which it was read.
             and not (self.data_hash and key.startswith("dataset.") and key not in _AFTER_LOADING)

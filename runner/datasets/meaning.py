@@ -639,15 +639,15 @@ def encode_new(
 
 
 def _bad_cells(frame: Frame, j: int, bad: Any, expected: str, remedy: str) -> BadInput:
-    first = int(np.argmax(bad))
-    cell = frame.cells[j].iloc[first]
-    holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
-    others = f" ({bad.sum() - 1:,} more rows of that column too)" if bad.sum() > 1 else ""
     if remedy == "fill" and bad.mean() > 0.5:
         return BadInput(
             f"{frame.source}, column {frame.names[j]!r} lacks {expected} in {bad.sum():,} of "
             f"{len(bad):,} rows. Mend it, or leave it out by naming the others in dataset.features."
         )
+    first = int(np.argmax(bad))
+    cell = frame.cells[j].iloc[first]
+    holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
+    others = f" ({bad.sum() - 1:,} more rows of that column too)" if bad.sum() > 1 else ""
     fill = ", or dataset.missing=fill to use the training median" if remedy == "fill" else ""
     return BadInput(
         f"{frame.source}, row {frame.cells.index[first]}, column {frame.names[j]!r} {holds} where "

@@ -7,32 +7,25 @@ import warnings
 
 import pandas as pd
 from measure import best_of, made_up_table, table
-from sklearn.linear_model import SGDClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from peers import pipeline
 
 import runner
 from runner.config.plan import make_plan
 
 
-def peer(loss, epochs):
-    settings = {"penalty": None, "learning_rate": "constant", "eta0": 0.01, "tol": None}
-    return make_pipeline(StandardScaler(), SGDClassifier(loss, max_iter=epochs, **settings))
-
-
 def cases(n):
     gate = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
-    yield "`run()`, AND", runner.run, lambda: peer("perceptron", 6).fit(*gate)
+    yield "`run()`, AND", runner.run, lambda: pipeline("perceptron", 6).fit(*gate)
     yield "`run(track=True)`, AND", lambda: runner.run(track=True), None
     yield (
         "`sweep`, 100 gate runs",
         lambda: runner.sweep("training.order=shuffle", seed=range(100 * n)),
-        lambda: [peer("perceptron", 6).fit(*gate) for _ in range(100 * n)],
+        lambda: [pipeline("perceptron", 6).fit(*gate) for _ in range(100 * n)],
     )
     frame = made_up_table(100_000 * n, 20)
     x, y = frame.drop(columns="y").to_numpy(), frame.y.to_numpy()
     settings = ("neuron=sigmoid", "training.epochs=20", "dataset.test_fraction=0")
-    run, model = runner.run(settings, x=x, y=y), peer("log_loss", 20).fit(x, y)
+    run, model = runner.run(settings, x=x, y=y), pipeline("log_loss", 20).fit(x, y)
     yield (
         "`run(x=, y=)`, 100,000 x 20",
         lambda: runner.run(settings, x=x, y=y),

@@ -6,20 +6,16 @@ import tempfile
 from pathlib import Path
 
 from measure import NEURON, made_up_table, measure, table
+from support import PERCEPTRON_RULE
 
 PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
-RULE = """
-def update(weights, bias, x, target, learning_rate):
-    error = target - (weights @ x + bias >= 0)
-    return weights + learning_rate * error * x, bias + learning_rate * error
-"""
 
 
 def cases(folder, n):
     """The name, our words and the peer's. Some use what the one before them stored."""
     for name, rows, width in (("tall", 100_000, 20), ("wide", 200, 2000), ("usual", 10_000, 20)):
         made_up_table(rows * n, width).to_csv(folder / f"{name}.csv", index=False)
-    (folder / "rule.py").write_text(RULE)
+    (folder / "rule.py").write_text(PERCEPTRON_RULE)
 
     def on(file, epochs=20):
         return f"run dataset=file dataset.path={file}.csv training.epochs={epochs}"

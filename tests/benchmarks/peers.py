@@ -3,22 +3,25 @@
 import sys
 
 
+def pipeline(loss, epochs, average=False):
+    from sklearn.linear_model import SGDClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    settings = {"penalty": None, "learning_rate": "constant", "eta0": 0.01, "tol": None}
+    neuron = SGDClassifier(loss, max_iter=epochs, average=average, **settings)
+    return make_pipeline(StandardScaler(), neuron)
+
+
 def fit(path, epochs, option=""):
     """It logs nothing, and scores only at the end."""
     import pandas as pd
-    from sklearn.linear_model import SGDClassifier
     from sklearn.model_selection import cross_val_score, train_test_split
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
 
     table = pd.read_csv(path)
     y = table.pop("y")
     x, test_x, y, test_y = train_test_split(table, y, test_size=0.2, stratify=y, random_state=0)
-    settings = {"penalty": None, "learning_rate": "constant", "eta0": 0.01, "tol": None}
-    neuron = SGDClassifier(
-        "log_loss", max_iter=int(epochs), average=option == "average", **settings
-    )
-    model = make_pipeline(StandardScaler(), neuron)
+    model = pipeline("log_loss", int(epochs), average=option == "average")
     if option == "folds":
         print(cross_val_score(model, x, y, cv=5))
     print(model.fit(x, y).score(test_x, test_y))
@@ -40,4 +43,5 @@ def search():
     print(len(mlflow.search_runs(search_all_experiments=True, output_format="list")))
 
 
-globals()[sys.argv[1]](*sys.argv[2:])
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
