@@ -68,6 +68,8 @@ def test_a_users_dataset_and_activation_go_by_name():
         (lambda: runner.run().predict([["a", 1]]), "Give rows of numbers"),
         (lambda: runner.run(dataset=write("a.csv", "1,0")), "dataset=file dataset.path=FILE"),
         (lambda: runner.run(experiment=write("a.yaml", "expect: {test_f1: 85}")), "write 0.85"),
+        (lambda: runner.run(neuron=write("a.py", "")), "neuron=custom neuron.file=FILE"),
+        (lambda: runner.run(neuron=write("a.csv", "1,0")), "Choose from: adaline"),
         (lambda: runner.run(x=X), "both x=... and y=..."),
         (lambda: runner.run(np.array(X)), "Pass data as data="),
         (lambda: runner.run(experiment="lectures"), "Use runner.sweep"),
@@ -88,3 +90,9 @@ def test_repeatedly_in_a_jupyter_kernel():
     shown = [output.data["text/plain"] if "data" in output else output.text for output in outputs]
     assert shown == ["-3.0", "-3.0", "16", "16"]
     assert len(Store().results()) == 3  # two single runs of AND, and one OR
+
+
+def test_classes_may_come_as_one_row_or_one_column():
+    for y in ([[0, 0, 0, 1]], [[0], [0], [0], [1]]):
+        settings = ("dataset.test_fraction=0", "dataset.scale=none", "training.order=stored")
+        assert runner.run(settings, x=[[0, 0], [0, 1], [1, 0], [1, 1]], y=y).bias == -3

@@ -84,9 +84,10 @@ class Composer:
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).partition("/")
             hint = nearest(name, self.names(group))
-            if Path(name).is_file() and group in GROUPS:
-                kind, key = ("custom", "file") if name.endswith(".py") else ("file", "path")
-                hint = f"For that file, write {group}={kind} {group}.{key}=FILE."
+            if Path(name).is_file() and name.endswith(".py") and group in GROUPS:
+                hint = f"For that file, write {group}=custom {group}.file=FILE."
+            elif Path(name).is_file() and group == "dataset":
+                hint = "For that file, write dataset=file dataset.path=FILE."
             raise BadInput(f"There is no {group} named {name!r}. {hint}") from None
         except BadInput:
             raise

@@ -228,12 +228,12 @@ def from_memory(data: Any, source: str) -> Sheet:
             values = np.asarray(x)
             values = values.reshape(len(values), -1)
             frame = pd.DataFrame(values, columns=numbered_features(values.shape[1]))
-        if y is not None and len(y) != len(frame):
-            raise BadInput(
-                f"{source} has {len(frame):,} rows in x and {len(y):,} classes in y. "
-                "Give one class in y for each row."
-            )
         if y is not None:
+            if np.size(y) != len(frame):
+                raise BadInput(
+                    f"{source} has {len(frame):,} rows in x and {np.size(y):,} classes in y. "
+                    "Give one class in y for each row."
+                )
             name = getattr(y, "name", None) or "y"
             frame.insert(frame.shape[1], name, np.asarray(y).reshape(len(frame)), True)
     except BadInput:
