@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_USUAL_ANSWER, _BUSY_ANSWER = 2, 20  # seconds for a server's first answer
 _databases: set[str] = set()
 _engines: set[Any] = set()
 _thread = threading.local()  # our own calls are quiet, and a Python user's are not
@@ -174,9 +175,9 @@ def _check_schema(location: Location) -> None:
     bring_up_to_date(location, revision)
 
 
-def _probe(location: Location) -> None:
+def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
     mlflow = import_mlflow()
-    quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "2"}
+    quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": str(seconds)}
     usual = {name: os.environ.get(name) for name in quick}
     os.environ.update(quick)
     try:
@@ -187,6 +188,11 @@ def _probe(location: Location) -> None:
                 f"The MLflow server {location} refused the login. "
                 "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
             ) from None
+        if seconds < _BUSY_ANSWER and "Read timed out" in str(error):  # it took the connection
+            slow = "%s has not answered yet. Waiting up to %d s, in case it is busy."
+            logging.getLogger(__name__).warning(slow, location, _BUSY_ANSWER)
+            _probe(location, _BUSY_ANSWER)
+            return
         raise BadInput(
             f"No MLflow server answers at {location}. Check the address, or remove tracking.uri "
             "and MLFLOW_TRACKING_URI to log to this folder."

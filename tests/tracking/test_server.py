@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import postgres
+import psutil
 import pytest
 import requests
 from support import Store, free_port, neuron, start, wait_until, write
@@ -45,7 +46,7 @@ def test_eight_sweeps_at_once_lose_and_duplicate_nothing(address):
         for n in range(8)
     ]
     said = [process.communicate()[1] for process in processes]
-    assert [process.returncode for process in processes] == [0] * 8, said
+    assert [process.returncode for process in processes] == [0] * 8, "\n".join(said)
     assert seeds(address, "eight") == list(range(160))
     assert all(len(run.inputs.dataset_inputs) == 1 for run in Store(address).results("eight"))
     assert "Reused 160 of 160" in neuron(*words, "seed=range(160)").stderr
@@ -83,8 +84,28 @@ def test_a_server_that_does_not_answer_is_reported_before_any_training(listens):
             "run", f"tracking.uri=http://me:{STUDENT}@127.0.0.1:{silent.getsockname()[1]}", status=2
         )
     assert "No MLflow server answers" in done.stderr
+    assert ("in case it is busy" in done.stderr) == listens
     assert STUDENT not in done.stderr
     assert not done.stdout
+
+
+def test_a_busy_server_is_waited_for(database):
+    with postgres.server(*database, workers=1) as address:
+        port = int(address.rpartition(":")[2])
+        servers = [
+            c for c in psutil.Process().children(recursive=True) if "postgres" not in c.name()
+        ]
+        (paused,) = [
+            child
+            for child in servers
+            if any(c.laddr.port == port and c.status == "LISTEN" for c in child.net_connections())
+        ]
+        paused.suspend()
+        process = start("run", f"tracking.uri={address}", "analysis=none")
+        assert "in case it is busy" in process.stderr.readline() + process.stderr.readline()
+        paused.resume()
+        assert "Logged run" in process.communicate(timeout=100)[1]
+    assert process.returncode == 0
 
 
 def test_every_command_works_for_a_student_whose_password_is_stored_nowhere(database, address):
