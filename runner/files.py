@@ -28,7 +28,10 @@ def source_hash(*patterns: str) -> str:
     """A hash of the package's own source files, the same whatever their line endings."""
     digest = hashlib.sha256()
     for pattern in patterns:
-        for file in sorted(PACKAGE.glob(pattern)):
+        files = sorted(PACKAGE.glob(pattern), key=Path.as_posix)
+        if not files:  # after a rename, reuse and the compile cache would stop following the code
+            raise FileNotFoundError(f"No source file matches {pattern}.")
+        for file in files:
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
