@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from runner.analysis.finished import Row
 from runner.analysis.result import Result
-from runner.analysis.rows import Row
 from runner.analysis.summary import Summary
 from runner.config.composition import Composer
 from runner.config.grid import Axis, grid_from_yaml
@@ -22,13 +22,14 @@ from runner.config.plan import make_plan, public_command
 from runner.datasets.own import Given
 from runner.errors import BadInput, Failure
 from runner.examples import Floats, Labels
-from runner.execution import course
-from runner.execution.expecting import Check
-from runner.execution.logbook import Logbook
-from runner.execution.prediction import Predictor
-from runner.execution.records import result_document
-from runner.execution.sweep import Sweep
-from runner.presentation.summaries import answer_lines, summary_table
+from runner.model.prediction import Predictor
+from runner.model.result_file import ResultFile
+from runner.reports.summaries import answer_lines, summary_table
+from runner.runs import course
+from runner.runs.expecting import Check
+from runner.runs.records import result_document
+from runner.runs.store_writer import Logbook
+from runner.runs.sweep import Sweep
 from runner.tracking import reading
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Run:
     config: dict[str, Any] = field(repr=False)
     run_id: str | None = None
     checks: list[Check] = field(default_factory=list, repr=False)
-    _document: dict[str, Any] = field(default_factory=dict, repr=False)
+    _document: ResultFile = field(kw_only=True, repr=False)
     _trials: Callable[[], Any] = field(default=dict, repr=False)
     _diagnose: Callable[[], str | None] = field(default=lambda: None, repr=False)
 
@@ -236,7 +237,7 @@ def _execute(
         else None
     )
 
-    computed: dict[Row, tuple[dict[str, Any], Any]] = {}
+    computed: dict[Row, tuple[ResultFile, Any]] = {}
 
     def collect(row: Row, result: Result) -> None:
         computed[row] = result_document(result, row.chosen, thinned=False), result.trials
@@ -246,7 +247,7 @@ def _execute(
         course.check(done)
         course.carry_out(done)
         if logbook or plan.options.analysis == "all":
-            from runner.execution.concluding import conclude
+            from runner.runs.concluding import conclude
 
             checks = conclude(done, forks=0).checks
         else:
@@ -257,10 +258,10 @@ def _execute(
     return done, {row: _run(row, *computed[row], checks) for row in done.rows}, checks
 
 
-def _read_back(location: Any, row: Row) -> tuple[dict[str, Any], Any]:
+def _read_back(location: Any, row: Row) -> tuple[ResultFile, Any]:
     import pandas as pd
 
-    from runner.execution.stored import document_of
+    from runner.runs.stored import document_of
 
     has_trials = "epochs_std" in row.metrics
     trials = has_trials and pd.read_csv(
@@ -269,7 +270,7 @@ def _read_back(location: Any, row: Row) -> tuple[dict[str, Any], Any]:
     return document_of(location, row), trials if has_trials else None
 
 
-def _run(row: Row, document: dict[str, Any], trials: Any, checks: list[Check]) -> Run:
+def _run(row: Row, document: ResultFile, trials: Any, checks: list[Check]) -> Run:
     return Run(
         weights=np.array(document["weights"]),
         bias=document["bias"],

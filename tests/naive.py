@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from runner.config.spec import SECTIONS, resolve
-from runner.execution.trials import compute
+from runner.runs.compute import compute
 from runner.settings import settings_of
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from runner.analysis.rows import Row
+from runner.analysis.finished import Row
 from runner.analysis.statistics import Spread, spread
 from runner.analysis.summary import Contest, Group, Summary
 from runner.config.params import describe

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from runner.analysis.rows import Row
+from runner.analysis.finished import Row
 from runner.analysis.summary import Group, Summary
 from runner.errors import BadInput, nearest
 

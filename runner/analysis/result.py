@@ -8,6 +8,7 @@ import numpy as np
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data
 from runner.examples import Floats
+from runner.model.result_file import Curve
 
 if TYPE_CHECKING:
     from runner.neurons.training import Fit
@@ -31,9 +32,9 @@ class Result:
     def weights_and_bias(self) -> Floats:
         return np.append(self.fit.weights, self.fit.bias)
 
-    def curve_points(self, most: int = MOST_CURVE_POINTS) -> dict[str, dict[str, list[Any]]]:
+    def curve_points(self, most: int = MOST_CURVE_POINTS) -> dict[str, Curve]:
         """Evenly spaced epochs with finite values. The first and the last are always among them."""
-        thinned = {}
+        thinned: dict[str, Curve] = {}
         for name, curve in self.curves.items():
             last = len(curve) - 1
             epochs = np.append(np.arange(0, last, -(-max(last, 1) // most)), last)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from runner.analysis.rows import Row, View
+from runner.analysis.finished import Row, View
 from runner.analysis.statistics import Spread, spread
 from runner.config.params import Params, describe, names_dataset
 from runner.names import STATISTICS

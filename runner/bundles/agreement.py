@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from itertools import zip_longest
 from typing import Any
 
-from runner.analysis.document import Document
+from runner.model.result_file import ResultFile
 
 IDENTICAL, CLOSE, DIFFERENT = range(3)
 ROUNDING = 1e-9  # losses and statistics pass through the system's log and exp
@@ -66,7 +66,7 @@ def compare_values(
     return found
 
 
-def compare_documents(reported: Document, computed: Document) -> Agreement:
+def compare_documents(reported: ResultFile, computed: ResultFile) -> Agreement:
     """The curves come first, because they say in which epoch the two part."""
     found = Agreement()
     if reported["curves"] != computed["curves"]:
@@ -83,7 +83,7 @@ def compare_documents(reported: Document, computed: Document) -> Agreement:
     return found.then(compare_values("the data's hash", *hashes))
 
 
-def _points(document: Document) -> dict[tuple[int, str], float]:
+def _points(document: ResultFile) -> dict[tuple[int, str], float]:
     return {
         (epoch, name): value
         for name, curve in document["curves"].items()

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from runner.analysis.document import Document, check_format
 from runner.config.spec import path_keys
 from runner.errors import BadInput
+from runner.model.result_file import ResultFile, open_result
 
 BUNDLE_FORMAT = 1
 MOST_RUNS = 100_000
@@ -27,7 +27,7 @@ class Bundle:
     """`manifest["runs"]` has an entry for each document."""
 
     manifest: dict[str, Any]
-    documents: list[Document]
+    documents: list[ResultFile]
     texts: dict[str, str] = field(default_factory=dict)  # tables and the report, by name
 
     def own_files(self) -> set[str]:
@@ -111,7 +111,7 @@ def _read(archive: zipfile.ZipFile, unpack_to: Path | None) -> Bundle:
     if manifest.pop("format") != BUNDLE_FORMAT:
         raise BadInput("It is from a newer neuron-runner. Upgrade to open it.")
     _check_sizes(0, 0, len(manifest["runs"]))
-    documents = [check_format(json.loads(line)) for line in text(_RESULTS).splitlines()]
+    documents = [open_result(json.loads(line)) for line in text(_RESULTS).splitlines()]
     if not documents or len(documents) != len(manifest["runs"]):
         raise ValueError("its manifest and its results list different runs")
     bundle = Bundle(manifest, documents, {n: text(n) for n in entries if _TEXT.fullmatch(n)})

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from runner.config.folders import members, search_path
 from runner.errors import BadInput
-from runner.presentation.tables import FORMATS
+from runner.reports.tables import FORMATS
 
 # Each command's module, and its job.
 COMMANDS = {

@@ -11,7 +11,7 @@ from runner.cli.output import say, show
 from runner.cli.store import mention_gone, opened
 from runner.config.spec import all_settings
 from runner.errors import BadInput
-from runner.presentation.summaries import answer_lines, capped, match_lines, summary_table
+from runner.reports.summaries import answer_lines, capped, match_lines, summary_table
 from runner.tracking import reading
 
 

@@ -2,13 +2,13 @@
 
 import argparse
 
-from runner.analysis.rows import Row
+from runner.analysis.finished import Row
 from runner.analysis.steps import first_parting
 from runner.cli.output import show
 from runner.cli.store import opened
 from runner.errors import BadInput
-from runner.execution import stored
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
+from runner.runs import stored
 from runner.tracking import reading
 from runner.tracking.location import Location
 

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from runner.errors import BadInput
 from runner.neurons.maths import SIGMOID, activate, fires
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
 
 
 @dataclass
@@ -71,8 +71,8 @@ def _stored(arguments: argparse.Namespace, inputs: list[Decimal]) -> Neuron:
     import numpy as np
 
     from runner.cli.store import opened
-    from runner.execution import stored
-    from runner.execution.prediction import Predictor
+    from runner.model.prediction import Predictor
+    from runner.runs import stored
 
     if any((arguments.weights, arguments.bias, arguments.threshold, arguments.tie)):
         raise BadInput("A RUN brings its own weights, bias, threshold and tie. Give only --inputs.")

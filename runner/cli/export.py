@@ -2,10 +2,10 @@
 
 import argparse
 
+from runner.bundles.exporting import export
 from runner.cli.output import say
 from runner.cli.store import mention_gone, opened
 from runner.errors import BadInput
-from runner.execution.bundling import export
 from runner.names import counted
 from runner.tracking import reading
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from runner.errors import BadInput
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
 
 
 def say(*lines: str) -> None:

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from runner.analysis.document import Document
 from runner.analysis.metrics import classification_metrics
 from runner.cli.output import say, show
 from runner.cli.store import opened
 from runner.datasets.meaning import UNLABELLED
 from runner.errors import BadInput
 from runner.examples import Floats, Labels
-from runner.execution import stored
-from runner.execution.new_rows import read_rows
-from runner.execution.prediction import Predictor
+from runner.model.new_rows import read_rows
+from runner.model.prediction import Predictor
+from runner.model.result_file import ResultFile
 from runner.names import PART_METRICS
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
+from runner.runs import stored
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -51,11 +51,11 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _document(reference: str, uri: str | None) -> Document:
+def _document(reference: str, uri: str | None) -> ResultFile:
     if not reference.lower().endswith(".zip"):
         with opened(uri) as location:
             return stored.document_of(location, stored.one_run(location, reference))
-    from runner.execution.bundling import winner_of
+    from runner.bundles.exporting import winner_of
 
     return winner_of(Path(reference))
 

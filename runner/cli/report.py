@@ -5,8 +5,8 @@ import argparse
 from runner.cli.output import save, say
 from runner.cli.store import mention_gone, opened
 from runner.errors import BadInput
-from runner.execution.stored import explain_selection
-from runner.presentation.report import render_page
+from runner.reports.page import render_page
+from runner.runs.stored import explain_selection
 from runner.tracking import reading
 
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from runner.cli.output import progress_bar, say, show
 from runner.errors import BadInput
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
 
 if TYPE_CHECKING:
     from runner.analysis.result import Result
     from runner.config.plan import Plan
-    from runner.execution.concluding import Conclusion
-    from runner.execution.sweep import Sweep
+    from runner.runs.concluding import Conclusion
+    from runner.runs.sweep import Sweep
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -35,14 +35,14 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.resolve or arguments.package:
         raise BadInput("--resolve and --package go with --cfg. Add --cfg job.")
 
-    from runner.execution.logbook import Logbook
+    from runner.runs.store_writer import Logbook
 
     where = [word for folder in folders for word in ("--config-dir", str(folder))]
     command = shlex.join(public_command(plan, [*where, *overrides]))
     # Its workers import MLflow while this process imports Numba and loads the data.
     with Logbook(plan, command).closing() as logbook:
-        from runner.execution import course
-        from runner.execution.sweep import Sweep
+        from runner.runs import course
+        from runner.runs.sweep import Sweep
 
         sweep = Sweep(plan, logbook)
         course.check(sweep)
@@ -72,7 +72,7 @@ def _sources(arguments: argparse.Namespace) -> tuple[tuple[Path, ...], list[str]
 
 
 def _say_left_out(plan: "Plan") -> None:
-    from runner.presentation.summaries import MOST_LINES
+    from runner.reports.summaries import MOST_LINES
 
     say(*(f"Left out {name}: {reason}" for name, reason in plan.left_out[:MOST_LINES]))
     if len(plan.left_out) > MOST_LINES:
@@ -101,9 +101,9 @@ def _dry_run(sweep: "Sweep") -> int:
 
 
 def _run(sweep: "Sweep") -> int:
-    from runner.execution.concluding import conclude
-    from runner.execution.course import carry_out
     from runner.processes import spare_forks
+    from runner.runs.concluding import conclude
+    from runner.runs.course import carry_out
 
     plan, logbook = sweep.plan, sweep.logbook
     assert logbook is not None
@@ -135,7 +135,7 @@ def _run(sweep: "Sweep") -> int:
 def _say_what_was_read(sweep: "Sweep") -> None:
     from runner.datasets.own import OwnTable
     from runner.datasets.preparation import prepare
-    from runner.presentation.runs import data_lines
+    from runner.reports.runs import data_lines
 
     specs = {task.job.spec.dataset.source: task.job.spec for task in reversed(sweep.to_do)}
     for spec in list(specs.values())[-4:]:
@@ -145,11 +145,10 @@ def _say_what_was_read(sweep: "Sweep") -> None:
 
 
 def _show_result(result: "Result") -> None:
-    from runner.execution.records import trace_table
-    from runner.presentation import runs
+    from runner.reports import runs
 
     if result.spec.learner.training.trace:
-        show(trace_table(result))
+        show(runs.trace_table(result))
         print()
     print(*runs.result_lines(result), "", sep="\n")
     show(runs.metrics_table(result))
@@ -163,7 +162,7 @@ def _announce_run(conclusion: "Conclusion") -> None:
 
 
 def _announce_sweep(conclusion: "Conclusion") -> None:
-    from runner.presentation.summaries import answer_lines, capped, match_lines, summary_table
+    from runner.reports.summaries import answer_lines, capped, match_lines, summary_table
 
     show(summary_table(conclusion.summary))
     lines = [*answer_lines(conclusion.summary), *capped(match_lines(conclusion.matches))]

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from runner.bundles import archive
 from runner.bundles.assignment import read_assignment
+from runner.bundles.exporting import packed
+from runner.bundles.marking import verify_all
 from runner.cli.output import progress_bar, say, show
 from runner.cli.store import mention_gone, opened
 from runner.errors import BadInput
-from runner.execution.bundling import packed
-from runner.execution.marking import verify_all
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
 from runner.tracking import reading
 
 

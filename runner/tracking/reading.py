@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from runner.analysis.rows import Row, View
+from runner.analysis.finished import Row, View
 from runner.errors import BadInput, nearest
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location

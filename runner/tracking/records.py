@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from runner.analysis.rows import Row, View
+from runner.analysis.finished import Row, View
+from runner.model.result_file import Curve
 
 Artifacts = dict[str, str | bytes]
 
@@ -27,7 +28,7 @@ class RunRecord:
     params: dict[str, str] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
-    curves: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    curves: dict[str, Curve] = field(default_factory=dict)
     dataset: DatasetRecord | None = None
     artifacts: Artifacts = field(default_factory=dict)
     status: str = "FINISHED"

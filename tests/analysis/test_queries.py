@@ -2,8 +2,8 @@
 
 import pytest
 
+from runner.analysis.finished import Row, View
 from runner.analysis.queries import matching, ordered
-from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 from runner.errors import BadInput
 

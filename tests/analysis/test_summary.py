@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import runner
+from runner.analysis.finished import Row, View
 from runner.analysis.head_to_head import head_to_head
-from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 
 ACTIVATIONS = {"perceptron": "step", "sigmoid": "sigmoid"}

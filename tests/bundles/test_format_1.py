@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from support import neuron, records
 
-from runner.analysis.document import check_format
-from runner.execution import stored
-from runner.execution.prediction import Predictor
+from runner.model.prediction import Predictor
+from runner.model.result_file import open_result
+from runner.runs import stored
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
@@ -24,6 +24,6 @@ def test_the_bundle_is_identical(cpu):
 
 
 def test_the_result_predicts_and_recomputes():
-    document = check_format(json.loads((FORMAT_1 / "result.json").read_text("utf-8")))
+    document = open_result(json.loads((FORMAT_1 / "result.json").read_text("utf-8")))
     assert list(stored.recompute(document).fit.weights) == document["weights"]
     assert list(Predictor(document).respond(np.array([[9, 0.9, 3], [0, 0.1, 0]]))[2]) == [1, 0]

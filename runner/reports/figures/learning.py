@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
 from runner.neurons.training import Responder
-from runner.presentation.figures.canvas import (
+from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
     DASHES,

@@ -11,8 +11,8 @@ from runner.analysis.result import Result
 from runner.analysis.statistics import spread
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data, prepare
+from runner.errors import BadInput
 from runner.examples import PARTS, Floats
-from runner.execution.checks import check_data
 from runner.names import STATISTICS, TRIAL_METRICS
 from runner.neurons.state import EPOCH_UPDATES
 from runner.neurons.training import Fit, Responder, Stop, train
@@ -20,6 +20,21 @@ from runner.neurons.training import Fit, Responder, Stop, train
 
 class Stopped(Exception):
     """Another thread asked the work to end."""
+
+
+def check_data(spec: RunSpec, data: Data) -> None:
+    weights, width = spec.learner.neuron.weights, data.examples.x.shape[1]
+    if isinstance(weights, tuple) and len(weights) != width:
+        raise BadInput(
+            f"neuron.weights must be {width} numbers, one for each input "
+            f"({', '.join(data.features[:8])}{', ...' * (width > 8)}), but {len(weights)} were "
+            "given. The bias goes in neuron.bias."
+        )
+    if spec.learner.training.keep == "best_validation" and "validation" not in data.examples.parts:
+        raise BadInput(
+            "training.keep=best_validation needs validation rows. "
+            "Add dataset.validation_fraction=0.2."
+        )
 
 
 def compute(spec: RunSpec, stop: Stop | None = None) -> Result:

@@ -5,8 +5,8 @@ from functools import partial
 from runner.analysis.head_to_head import Match
 from runner.analysis.study import Study
 from runner.analysis.summary import Summary
-from runner.presentation.figures import comparison, learning, sweeps, weights
-from runner.presentation.figures.canvas import Drawing
+from runner.reports.figures import comparison, learning, sweeps, weights
+from runner.reports.figures.canvas import Drawing
 
 
 def for_run(study: Study, heading: str) -> list[Drawing]:

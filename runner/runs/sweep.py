@@ -11,22 +11,22 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
+from runner.analysis.finished import Row, View
 from runner.analysis.head_to_head import Match, head_to_head
 from runner.analysis.result import Result
-from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 from runner.config.params import describe, params_of
 from runner.config.plan import Job, Plan
 from runner.config.spec import RunSpec
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
-from runner.execution.checks import Identity, Inspector, code_hash, own_sources
-from runner.execution.expecting import Check, check_expectations
-from runner.execution.logbook import Logbook
-from runner.execution.records import record_of, row_of
-from runner.execution.trials import Stopped, compute
 from runner.neurons.training import Stop, train
 from runner.processes import cores
+from runner.runs.compute import Stopped, compute
+from runner.runs.expecting import Check, check_expectations
+from runner.runs.fingerprint import Identity, Inspector, code_hash, own_sources
+from runner.runs.records import record_of, row_of
+from runner.runs.store_writer import Logbook
 from runner.tracking.records import RunRecord
 
 
@@ -120,7 +120,7 @@ class Sweep:
         for spec in (task.job.spec for task in self.to_do[:1]):
             if not own_sources(spec):
                 train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
-        for module in ("runner.presentation.figures.gallery", "scipy.special"):
+        for module in ("runner.reports.figures.gallery", "scipy.special"):
             importlib.import_module(module)
 
     @staticmethod

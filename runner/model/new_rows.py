@@ -12,7 +12,7 @@ from runner.datasets import fashion, formats, mail, meaning
 from runner.datasets.meaning import UNLABELLED
 from runner.errors import BadInput
 from runner.examples import Inputs, Labels
-from runner.execution.prediction import Predictor
+from runner.model.prediction import Predictor
 
 
 @dataclass

@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from runner.analysis.document import Document, check_format
+from runner.analysis.finished import Row
 from runner.analysis.result import Result
-from runner.analysis.rows import Row
 from runner.analysis.summary import Summary
 from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.execution.checks import check_unchanged, own_sources
-from runner.execution.records import source_artifact
-from runner.execution.trials import compute
+from runner.model.result_file import ResultFile, check_unchanged, open_result
 from runner.processes import spare_forks
+from runner.runs.compute import compute
+from runner.runs.fingerprint import own_sources
+from runner.runs.records import source_artifact
 from runner.tracking import reading
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
 from runner.tracking.records import Selection
 
 if TYPE_CHECKING:
-    from runner.execution.explaining import Explained
+    from runner.reports.builder import Explained
 
 
 def one_run(location: Location, reference: str) -> Row:
@@ -43,16 +43,16 @@ def the_one(summary: Summary, name: str) -> Row:
     return summary.contests[0].winner.rows[0]
 
 
-def document_of(location: Location, row: Row) -> Document:
+def document_of(location: Location, row: Row) -> ResultFile:
     try:
-        return check_format(json.loads(reading.read_artifact(location, row, "result.json")))
+        return open_result(json.loads(reading.read_artifact(location, row, "result.json")))
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise BadInput(
             f"The result.json of run {row.run_id[:8]} is damaged. Compute the run again."
         ) from None
 
 
-def spec_of(document: Document) -> RunSpec:
+def spec_of(document: ResultFile) -> RunSpec:
     """The stored spec, provided that the user's Python files are still those that it ran."""
     spec = resolve(document["config"])
     for key, source in own_sources(spec).items():
@@ -60,21 +60,21 @@ def spec_of(document: Document) -> RunSpec:
     return spec
 
 
-def own_source(location: Location, row: Row, document: Document, section: str) -> bytes:
+def own_source(location: Location, row: Row, document: ResultFile, section: str) -> bytes:
     """The code that a run used. Anyone may write to a server, so its code must be here too."""
     if location.database is None:
         spec_of(document)
     return reading.read_artifact(location, row, source_artifact(document, section))
 
 
-def checked_data(document: Document, spec: RunSpec) -> Data:
+def checked_data(document: ResultFile, spec: RunSpec) -> Data:
     data = prepare(spec.dataset, spec.seed)
     if data.table.digest != document["provenance"]["data_hash"]:
         raise BadInput("The data has changed since this run. Restore it, or compute the run again.")
     return data
 
 
-def recompute(document: Document) -> Result:
+def recompute(document: ResultFile) -> Result:
     spec = spec_of(document)
     checked_data(document, spec)
     result = compute(spec)
@@ -92,29 +92,25 @@ def explain_selection(
     """A run's section, or a sweep's overview followed by its winners."""
     from runner.analysis.head_to_head import head_to_head
     from runner.analysis.study import study
-    from runner.execution import explaining
+    from runner.reports import builder
 
     parts, studied = [], dict.fromkeys(selection.rows, True)
     if selection.is_sweep:
         summary = Summary(selection.rows, selection.view)
         matches = head_to_head(summary, partial(reading.read_trials, location))
-        parts.append(
-            explaining.describe_sweep(summary, matches, selection.title, selection.command)
-        )
-        explaining.add_tables(parts[0], summary)
-        studied = explaining.winners_of(summary)
+        parts.append(builder.describe_sweep(summary, matches, selection.title, selection.command))
+        builder.add_tables(parts[0], summary)
+        studied = builder.winners_of(summary)
     for row, drawn in studied.items():
         try:
             parts.append(
-                explaining.describe_run(row, study(recompute(document_of(location, row))), drawn)
+                builder.describe_run(row, study(recompute(document_of(location, row))), drawn)
             )
         except BadInput as reason:
             if not selection.is_sweep:
                 raise
-            parts[0].section.paragraphs.append(
-                f"No figures for {explaining.run_name(row)}: {reason}"
-            )
+            parts[0].section.paragraphs.append(f"No figures for {builder.run_name(row)}: {reason}")
             logging.getLogger(__name__).warning(parts[0].section.paragraphs[-1])
     disconnect()  # before any fork
-    explaining.draw(parts, spare_forks(), formats)
+    builder.draw(parts, spare_forks(), formats)
     return parts

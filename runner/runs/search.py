@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from runner.analysis.rows import View
+from runner.analysis.finished import View
 from runner.analysis.summary import Summary
 from runner.config.grid import Axis
 from runner.config.spaces import at, dimensions
 from runner.config.spec import all_settings
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput
-from runner.execution.sweep import Sweep, Task
+from runner.runs.sweep import Sweep, Task
 
 _ROUND = 4  # trials chosen together; fixed, so that the cores do not change the search
 

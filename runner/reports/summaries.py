@@ -8,7 +8,7 @@ from runner.analysis.head_to_head import Match
 from runner.analysis.statistics import Spread
 from runner.analysis.summary import Contest, Group, Summary
 from runner.examples import PARTS
-from runner.presentation.tables import TextTable, number_text
+from runner.reports.tables import TextTable, number_text
 
 _USUAL_METRICS = ("epochs", "updates", "train_loss", *(f"{part}_accuracy" for part in PARTS))
 _STATISTICS = ("std", "ci_low", "ci_high")

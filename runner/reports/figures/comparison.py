@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from runner.analysis.activations import NUDGES, ActivationComparison, evenly, plain_responder
 from runner.analysis.study import Study
 from runner.neurons.specs import ActivationSpec
-from runner.presentation.figures.canvas import (
+from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
     GREEN,

@@ -5,20 +5,18 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from runner.analysis.activations import SAME_FLIPS
+from runner.analysis.finished import Row
 from runner.analysis.head_to_head import Match
 from runner.analysis.result import Result
-from runner.analysis.rows import Row
 from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
 from runner.config.params import command_for, describe, params_of
-from runner.execution.records import trace_table
-from runner.presentation import runs, summaries
-from runner.presentation.report import Section, render_page, replay_of
-from runner.presentation.tables import TextTable, for_markdown
-from runner.tracking.records import Artifacts
+from runner.reports import runs, summaries
+from runner.reports.page import Section, render_page, replay_of
+from runner.reports.tables import TextTable, for_markdown
 
 if TYPE_CHECKING:
-    from runner.presentation.figures.canvas import Drawing
+    from runner.reports.figures.canvas import Drawing
 
 MOST_WINNERS = 16
 _STUDIES_AT_ONCE = 8  # each holds its data until it is drawn
@@ -29,7 +27,7 @@ class Explained:
     """The files and the report section of a run, or of a sweep as a whole."""
 
     section: Section
-    artifacts: Artifacts = field(default_factory=dict)
+    artifacts: dict[str, str | bytes] = field(default_factory=dict)
     comparisons: list[dict[str, Any]] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
     diagnosis: str = ""
@@ -56,7 +54,7 @@ def winners_of(summary: Summary) -> dict[Row, bool]:
 
 
 def describe_run(row: Row, found: Study, drawn: bool = True) -> Explained:
-    from runner.presentation.figures import gallery
+    from runner.reports.figures import gallery
 
     result, name = found.result, run_name(row)
     findings = list(filter(None, (found.diagnosis, runs.correction_line(found))))
@@ -69,7 +67,7 @@ def describe_run(row: Row, found: Study, drawn: bool = True) -> Explained:
         if drawn and len(result.data.table.features) == 2:
             section.replay = replay_of(result)
     if result.spec.learner.training.trace:
-        section.details.append(("Step by step", trace_table(result)))
+        section.details.append(("Step by step", runs.trace_table(result)))
     section.details.append(("Settings", _settings_table(params_of(result.spec))))
 
     explained = Explained(
@@ -90,7 +88,7 @@ def _settings_table(params: dict[str, str]) -> TextTable:
 def describe_sweep(
     summary: Summary, matches: list[Match], title: str, command: str | None
 ) -> Explained:
-    from runner.presentation.figures import gallery
+    from runner.reports.figures import gallery
 
     first = summary.rows[0].params
     shared = {k: v for k, v in first.items() if all(r.params.get(k) == v for r in summary.rows)}
@@ -116,7 +114,7 @@ def add_tables(overview: Explained, summary: Summary) -> None:
 
 def draw(explanations: Sequence[Explained], forks: int, formats: Sequence[str] = ("png",)) -> None:
     """Turn the waiting drawings into files, and into figures of the sections."""
-    from runner.presentation.figures.canvas import render_all
+    from runner.reports.figures.canvas import render_all
 
     waiting = [(explained, drawing) for explained in explanations for drawing in explained.drawings]
     files = render_all([drawing for _, drawing in waiting], formats, forks)

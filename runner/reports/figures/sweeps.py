@@ -11,7 +11,7 @@ from runner.analysis.head_to_head import Match
 from runner.analysis.summary import Group, Summary
 from runner.config.params import describe, short_key
 from runner.datasets.fashion import NAMES
-from runner.presentation.figures.canvas import (
+from runner.reports.figures.canvas import (
     COLOURS,
     DASHES,
     GREY,

@@ -14,16 +14,16 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
+from runner.analysis.finished import Row
 from runner.analysis.result import Result
-from runner.analysis.rows import Row
 from runner.config.launchers import Launcher
 from runner.config.plan import Job, Plan
 from runner.config.spec import resolve, resolve_options
 from runner.errors import BadInput
-from runner.execution import slurm
-from runner.execution.records import record_of
-from runner.execution.sweep import Sweep, Task
 from runner.processes import end, start_process
+from runner.runs import slurm
+from runner.runs.records import record_of
+from runner.runs.sweep import Sweep, Task
 from runner.tracking.records import RunRecord
 
 SPOOL = Path(".neuron-batches")

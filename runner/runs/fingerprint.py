@@ -1,39 +1,23 @@
-"""Checks that need the data, and the fingerprint that says when a result can be reused."""
+"""The fingerprint that says when a result can be reused."""
 
 import functools
-import hashlib
-import json
 from dataclasses import dataclass, replace
 
-from runner.analysis.document import Document
 from runner.config.spec import RunSpec
-from runner.datasets.preparation import Data, load_table, prepare
+from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput
 from runner.files import source_hash
+from runner.model.result_file import short_hash
 from runner.neurons.own import load_activation, load_rule
+from runner.runs.compute import check_data
 from runner.user_code import read_source
-
-
-def check_data(spec: RunSpec, data: Data) -> None:
-    weights, width = spec.learner.neuron.weights, data.examples.x.shape[1]
-    if isinstance(weights, tuple) and len(weights) != width:
-        raise BadInput(
-            f"neuron.weights must be {width} numbers, one for each input "
-            f"({', '.join(data.features[:8])}{', ...' * (width > 8)}), but {len(weights)} were "
-            "given. The bias goes in neuron.bias."
-        )
-    if spec.learner.training.keep == "best_validation" and "validation" not in data.examples.parts:
-        raise BadInput(
-            "training.keep=best_validation needs validation rows. "
-            "Add dataset.validation_fraction=0.2."
-        )
 
 
 def code_hash() -> str:
     """Of the code that turns settings and a table into numbers."""
     return source_hash(
         *("examples.py", "streams.py", "neurons/*.py", "datasets/*.py"),
-        *("analysis/metrics.py", "analysis/statistics.py", "execution/trials.py"),
+        *("analysis/metrics.py", "analysis/statistics.py", "runs/compute.py"),
     )
 
 
@@ -42,18 +26,6 @@ def own_sources(spec: RunSpec) -> dict[str, str]:
     sections = {"dataset": spec.dataset, **vars(spec.learner)}
     files = {f"{name}.file": getattr(section, "file", None) for name, section in sections.items()}
     return {key: read_source(path) for key, path in files.items() if path}
-
-
-def check_unchanged(document: Document, key: str, source: str) -> None:
-    if short_hash(source) != document["provenance"]["own_code"][key]:
-        raise BadInput(
-            f"The file in {key} has changed since this run. Restore it from the run's "
-            "artifacts (code/), or compute the run again."
-        )
-
-
-def short_hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from runner.analysis.study import study
 from runner.bundles.assignment import Assignment
+from runner.bundles.verifying import CANNOT_RUN, MOST_MEMORY, Verdict, verify
 from runner.config.spec import resolve
-from runner.execution.records import environment
-from runner.execution.trials import compute
-from runner.execution.verifying import CANNOT_RUN, MOST_MEMORY, Verdict, verify
 from runner.processes import CAN_FORK, CONTEXT, cores, end, start_process
+from runner.runs.compute import compute
+from runner.runs.records import git_state, versions
 
 
 @dataclass
@@ -74,11 +74,12 @@ def verify_all(
 def _warm_up(many: bool) -> None:
     """Forked workers inherit what is compiled and imported here, outside their time limit."""
     result = compute(resolve({"dataset": {"name": "xor"}}))
-    environment()
+    versions()
+    git_state()
     if CAN_FORK and many:
         study(result)
         for module in (
-            "runner.presentation.figures.gallery",
+            "runner.reports.figures.gallery",
             "runner.datasets.meaning",
             "tabulate",
         ):

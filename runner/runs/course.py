@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
-from runner.execution.sweep import Sweep
+from runner.runs.sweep import Sweep
 
 Progress = Callable[[int], object]
 
@@ -14,7 +14,7 @@ def _rounds(sweep: Sweep) -> Iterator[None]:
     if not sweep.plan.spaces:
         yield
         return
-    from runner.execution.searching import rounds
+    from runner.runs.search import rounds
 
     for _ in rounds(sweep):
         sweep.identify()
@@ -25,7 +25,7 @@ def check(sweep: Sweep) -> None:
     """Nothing is stored until this has passed."""
     sweep.inspect()
     if sweep.plan.spaces:
-        from runner.execution.searching import check_search
+        from runner.runs.search import check_search
 
         check_search(sweep)
         sweep.tasks, sweep.plan.left_out = [], []
@@ -58,7 +58,7 @@ def carry_out(
                 progress = stack.enter_context(progress_bar(_expected(sweep)))
             progress(reused if plan.spaces else 0)
             if plan.launcher:
-                from runner.execution.batches import launch
+                from runner.runs.cluster import launch
 
                 launch(sweep, progress)
             else:

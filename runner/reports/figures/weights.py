@@ -12,7 +12,7 @@ from runner.analysis.result import Result
 from runner.analysis.study import Study
 from runner.examples import Floats, Indices
 from runner.neurons.training import Responder
-from runner.presentation.figures.canvas import (
+from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
     GREY,

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.analysis.corrections import measure_corrections
-from runner.analysis.document import Document
+from runner.analysis.finished import Row, View
 from runner.analysis.result import Result
-from runner.analysis.rows import Row, View
 from runner.analysis.study import Study
 from runner.analysis.summary import Summary
-from runner.bundles import agreement, archive
+from runner.bundles import agreement, archive, exporting
 from runner.bundles.agreement import DIFFERENT, Agreement
 from runner.bundles.archive import Bundle
 from runner.bundles.assignment import Assignment
@@ -20,10 +19,10 @@ from runner.config.params import describe, params_of
 from runner.config.spec import RunSpec, path_keys, resolve
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
-from runner.execution import bundling
-from runner.execution.expecting import check_expectations
-from runner.execution.records import result_document
-from runner.execution.trials import compute
+from runner.model.result_file import ResultFile
+from runner.runs.compute import compute
+from runner.runs.expecting import check_expectations
+from runner.runs.records import result_document
 
 MOST_TRIALS = 10**6
 MOST_WORK = 10**13  # rows * features * epochs * trials, over the whole bundle
@@ -86,7 +85,7 @@ def _judge(bundle: Bundle, assignment: Assignment | None, run_code: bool) -> Ver
             found = Agreement(one.level, f"Run {place + 1} ({name}): {one.where}. {changes}")
         fresh.documents.append(computed)
         fresh.manifest["runs"].append(entry | {"logged_metrics": further})
-        fresh.texts |= bundling.tables_of(place + 1, result)
+        fresh.texts |= exporting.tables_of(place + 1, result)
     if found.level < DIFFERENT:
         found = found.then(
             _compare_texts(bundle, fresh, lambda i: kept.get(i) or compute(specs[i]))
@@ -117,10 +116,10 @@ def _refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
         )
 
 
-def _changes(reported: Document, computed: Document) -> str:
+def _changes(reported: ResultFile, computed: ResultFile) -> str:
     then, now = reported["provenance"], computed["provenance"]
     names = {"data_hash": "the data", "own_code": "its own code", "code_hash": "the training code"}
-    changes = [name for key, name in names.items() if then[key] != now[key]]
+    changes = [name for key, name in names.items() if then.get(key) != now.get(key)]
     before, after = (p["versions"] | {"platform": p["platform"]} for p in (then, now))
     changes += [
         f"{name} ({before.get(name)} to {version})"
@@ -132,7 +131,7 @@ def _changes(reported: Document, computed: Document) -> str:
 
 def _compare_texts(bundle: Bundle, fresh: Bundle, result_of: Callable[[int], Result]) -> Agreement:
     if not bundle.texts.keys() <= fresh.texts.keys():
-        fresh.texts |= bundling.presented(fresh, result_of, drawn=False)
+        fresh.texts |= exporting.presented(fresh, result_of, drawn=False)
     found = Agreement()
     for name, text in bundle.texts.items():
         found = found.then(agreement.compare_texts(name, text, fresh.texts.get(name, "")))
@@ -147,7 +146,7 @@ def _marked(
     answers, fault = assignment.match(list(zip(specs, hashes, strict=True)))
     if fault and verdict.reproduces:
         verdict = replace(verdict, verdict=WRONG_SET_UP)
-    rows, judged = bundling.rows_of(fresh), []
+    rows, judged = exporting.rows_of(fresh), []
     for job, places in answers.items():
         paths = {k: v for k, v in params_of(job.spec).items() if k in path_keys()}
         for row in _best([rows[place] for place in places], assignment.rank_by):

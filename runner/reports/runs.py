@@ -8,11 +8,12 @@ from runner.analysis.activations import STEEPNESSES
 from runner.analysis.head_to_head import Match
 from runner.analysis.result import Result
 from runner.analysis.statistics import Spread
+from runner.analysis.steps import hand_table
 from runner.analysis.study import Study
 from runner.datasets.preparation import Data
 from runner.names import PART_METRICS, STATISTICS, counted
-from runner.presentation.summaries import spread_text
-from runner.presentation.tables import TextTable, number_text
+from runner.reports.summaries import spread_text
+from runner.reports.tables import TextTable, number_text
 
 _MOST_WEIGHTS = 12
 _COMPARISON_COLUMNS = (
@@ -72,6 +73,11 @@ def metrics_table(result: Result) -> TextTable:
         found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
         rows.append([name, spread_text(found), found.median])
     return TextTable(["", "mean ± sd [95% interval]", "median"], rows)
+
+
+def trace_table(result: Result) -> TextTable:
+    columns, rows, note = hand_table(result.spec, result.data)
+    return TextTable(columns, rows, note, digits=10)
 
 
 def correction_line(study: Study) -> str:

@@ -1,13 +1,13 @@
 """Hold runs against what their experiment file expects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from runner.analysis.rows import Row
+from runner.analysis.finished import Row
 from runner.config.expectations import Expectation
 from runner.config.params import describe
-from runner.presentation.tables import number_text
+from runner.reports.tables import number_text
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Check:
 def check_expectations(
     expectations: Sequence[Expectation],
     rows: Sequence[Row],
-    document: Callable[[Row], dict[str, Any]],
+    document: Callable[[Row], Mapping[str, Any]],
     must_match: bool = True,
 ) -> list[Check]:
     """`document` gives a run's result.json, for its weights and bias."""
@@ -48,7 +48,7 @@ def check_expectations(
     return checks
 
 
-def _value(subject: str, row: Row, document: Callable[[Row], dict[str, Any]]) -> Any:
+def _value(subject: str, row: Row, document: Callable[[Row], Mapping[str, Any]]) -> Any:
     if subject in ("weights", "bias"):
         return document(row)[subject]
     return row.outcome if subject == "outcome" else row.metrics.get(subject)

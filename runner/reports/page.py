@@ -9,7 +9,7 @@ import jinja2
 
 from runner.analysis.boundary import moves, plane_of
 from runner.analysis.result import Result
-from runner.presentation.tables import TextTable
+from runner.reports.tables import TextTable
 
 MOST_TABLE_ROWS = 2000
 

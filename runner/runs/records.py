@@ -8,14 +8,14 @@ from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
-from runner.analysis.document import RESULT_FORMAT, Document
+from runner.analysis.finished import Row
 from runner.analysis.result import MOST_CURVE_POINTS, Result
-from runner.analysis.rows import Row
-from runner.analysis.steps import hand_table
 from runner.config.params import command_for, params_of
 from runner.config.plan import Job
-from runner.execution.checks import Identity, code_hash, own_sources, short_hash
-from runner.presentation.tables import ENDINGS, TextTable
+from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash
+from runner.reports.runs import trace_table
+from runner.reports.tables import ENDINGS, TextTable
+from runner.runs.fingerprint import Identity, code_hash, own_sources
 from runner.tracking.records import Artifacts, DatasetRecord, RunRecord, tags_of
 
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
@@ -46,7 +46,7 @@ def record_of(name: str, row: Row, result: Result, started: float) -> RunRecord:
     )
 
 
-def source_artifact(document: Document, section: str) -> str:
+def source_artifact(document: ResultFile, section: str) -> str:
     return f"code/{section}/{PurePath(document['config'][section]['file']).name}"
 
 
@@ -61,12 +61,7 @@ def run_tables(result: Result) -> dict[str, str]:
     return tables
 
 
-def trace_table(result: Result) -> TextTable:
-    columns, rows, note = hand_table(result.spec, result.data)
-    return TextTable(columns, rows, note, digits=10)
-
-
-def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = True) -> Document:
+def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = True) -> ResultFile:
     spec, data = result.spec, result.data
     return {
         "format": RESULT_FORMAT,
@@ -90,7 +85,9 @@ def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = Tru
             "data_hash": data.table.digest,
             "code_hash": code_hash(),
             "own_code": {key: short_hash(text) for key, text in own_sources(spec).items()},
-            **environment(),
+            "versions": versions(),
+            "platform": f"{platform.system()} {platform.machine()}",
+            "git": git_state(),
         },
     }
 
@@ -101,12 +98,7 @@ def versions() -> dict[str, str]:
 
 
 @functools.cache
-def environment() -> dict[str, Any]:
-    system = f"{platform.system()} {platform.machine()}"
-    return {"versions": versions(), "platform": system, "git": _git_state()}
-
-
-def _git_state() -> dict[str, Any] | None:
+def git_state() -> dict[str, Any] | None:
     """Of the working folder. Untracked files, such as the store itself, do not make it dirty."""
     command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]
     try:

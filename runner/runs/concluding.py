@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from runner.analysis.finished import Row
 from runner.analysis.head_to_head import Match
-from runner.analysis.rows import Row
 from runner.analysis.summary import Summary
-from runner.execution import explaining
-from runner.execution.expecting import Check
-from runner.execution.explaining import Explained
-from runner.execution.prediction import Predictor
-from runner.execution.records import result_document
-from runner.execution.sweep import Sweep
-from runner.presentation.summaries import answer_lines
+from runner.model.prediction import Predictor
+from runner.reports import builder
+from runner.reports.builder import Explained
+from runner.reports.summaries import answer_lines
+from runner.runs.expecting import Check
+from runner.runs.records import result_document
+from runner.runs.sweep import Sweep
 
 
 @dataclass
@@ -37,7 +37,7 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
     if not plan.is_sweep:
         studied = dict.fromkeys(sweep.rows, True)
     else:
-        studied = explaining.winners_of(sweep.summary())
+        studied = builder.winners_of(sweep.summary())
     results = {row: sweep.result_of(row) for row in studied if logbook or analysis != "none"}
     for row, result in results.items():
         if logbook and result.outcome != "diverged":
@@ -47,9 +47,9 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
     def log(batch: dict[Row, Explained], also: list[Explained]) -> None:
         if logbook is None:
             return
-        explaining.draw([*batch.values(), *also], forks)
+        builder.draw([*batch.values(), *also], forks)
         for row, explained in batch.items():
-            explaining.add_report(explained)
+            builder.add_report(explained)
             logbook.add(
                 row, explained.artifacts, explained.metrics, {"diagnosis": explained.diagnosis}
             )
@@ -60,13 +60,13 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
 
     if analysis == "all":
         others = [row for row in sweep.rows if row not in studied and row.diagnosis is None]
-        for batch in explaining.explain_in_batches(dict.fromkeys(others, True), sweep.result_of):
+        for batch in builder.explain_in_batches(dict.fromkeys(others, True), sweep.result_of):
             note(batch)
             log(batch, [])
         studied = dict.fromkeys(studied, True)
 
     winners: dict[Row, Explained] = {}
-    for batch in explaining.explain_in_batches(studied, results.__getitem__):
+    for batch in builder.explain_in_batches(studied, results.__getitem__):
         winners |= batch
     note(winners)
     summary = sweep.summary()
@@ -78,14 +78,14 @@ def conclude(sweep: Sweep, forks: int, announce: Callable[[Conclusion], object] 
     overview = []
     if plan.is_sweep:
         overview = [
-            explaining.describe_sweep(summary, conclusion.matches, logbook.title, logbook.command)
+            builder.describe_sweep(summary, conclusion.matches, logbook.title, logbook.command)
         ]
         overview[0].section.paragraphs += map(str, conclusion.checks)
     log(winners, overview)
     for parent in overview:
         logbook.wait()
-        explaining.add_tables(parent, summary)
-        explaining.add_report(parent, list(winners.values()))
+        builder.add_tables(parent, summary)
+        builder.add_report(parent, list(winners.values()))
         failed = bool(sweep.failures) or conclusion.missed
         logbook.finish(
             sweep.rows,

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
 from typing import Any
 
-from runner.analysis.rows import Row
+from runner.analysis.finished import Row
 from runner.config.plan import Plan
 from runner.errors import Failure
 from runner.processes import cores
 from runner.tracking import connection, models, ownership, reading, writing
-from runner.tracking.desk import Desk
 from runner.tracking.location import locate
 from runner.tracking.records import (
     KIND_TAG,
@@ -24,6 +23,7 @@ from runner.tracking.records import (
     Artifacts,
     RunRecord,
 )
+from runner.tracking.workers import Desk
 
 _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C waits for
 _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow

@@ -9,10 +9,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from runner.analysis.document import Document
+from runner.analysis.finished import Row, View
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.result import Result
-from runner.analysis.rows import Row, View
 from runner.analysis.summary import Summary
 from runner.bundles import archive
 from runner.bundles.archive import Bundle
@@ -20,13 +19,15 @@ from runner.config.params import command_for, params_of
 from runner.config.spec import path_keys, resolve
 from runner.datasets import preparation, spam
 from runner.errors import BadInput, Failure
-from runner.execution import explaining, stored
-from runner.execution.prediction import Predictor
-from runner.execution.records import run_tables
-from runner.presentation.report import render_page
-from runner.presentation.summaries import summary_table
-from runner.presentation.tables import ENDINGS
+from runner.model.prediction import Predictor
+from runner.model.result_file import ResultFile
 from runner.processes import spare_forks
+from runner.reports import builder
+from runner.reports.page import render_page
+from runner.reports.summaries import summary_table
+from runner.reports.tables import ENDINGS
+from runner.runs import stored
+from runner.runs.records import run_tables
 from runner.tracking import reading
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
@@ -65,7 +66,7 @@ class _Packer:
         self._location, self._folder = location, folder
         self._names: dict[object, str] = {}
 
-    def moved(self, row: Row, document: Document) -> Document:
+    def moved(self, row: Row, document: ResultFile) -> ResultFile:
         config, provenance = document["config"], document["provenance"]
         if config["dataset"]["name"] == "arrays":
             raise BadInput(
@@ -81,7 +82,7 @@ class _Packer:
         provenance |= {"chosen": chosen, "command": command_for(resolve(config), chosen)}
         return document
 
-    def _pack(self, row: Row, document: Document, section: str, name: str) -> str | None:
+    def _pack(self, row: Row, document: ResultFile, section: str, name: str) -> str | None:
         values, provenance = document["config"][section], document["provenance"]
         path, is_code = values[name], name == "file"
         if values["name"] == "fashion":
@@ -127,7 +128,7 @@ def summary_of(bundle: Bundle, rows: list[Row]) -> Summary:
     return Summary(rows, View(**bundle.manifest["view"]))
 
 
-def winner_of(path: Path) -> Document:
+def winner_of(path: Path) -> ResultFile:
     """A bundle's one run, or its sweep's winner, for a use that needs none of its files."""
     try:
         bundle = archive.read(path)
@@ -159,15 +160,15 @@ def presented(bundle: Bundle, result_of: Callable[[int], Result], drawn: bool) -
     if manifest["title"] is not None:
         matches = head_to_head(summary, lambda r, name: (result(r).trials or {})[name])
         parts.append(
-            explaining.describe_sweep(summary, matches, manifest["title"], manifest["command"])
+            builder.describe_sweep(summary, matches, manifest["title"], manifest["command"])
         )
         # One run's figures are enough: a sweep over gates then stays under a megabyte.
         hardest = [contest.winner.rows[0] for contest in summary.hardest_first if contest.winner]
-        studied = {row: row is hardest[0] for row in explaining.winners_of(summary)}
-    for batch in explaining.explain_in_batches(studied, result):
+        studied = {row: row is hardest[0] for row in builder.winners_of(summary)}
+    for batch in builder.explain_in_batches(studied, result):
         parts += batch.values()
     if drawn:
-        explaining.draw(parts, spare_forks())
+        builder.draw(parts, spare_forks())
     return texts | {"report.html": render_page([part.section for part in parts])}
 
 

@@ -4,19 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from runner.analysis.document import Document
 from runner.config.spec import resolve
 from runner.datasets.fashion import PIXELS
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Examples, Floats, Inputs, Labels
-from runner.execution.checks import check_unchanged
+from runner.model.result_file import ResultFile, check_unchanged
 from runner.neurons.training import Responder
 from runner.user_code import read_source
 
 
 class Predictor:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ResultFile) -> None:
         self.spec = resolve(document["config"])
         self.learner = self.spec.learner
         self.responder = Responder(self.learner)

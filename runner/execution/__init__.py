@@ -1,1 +1,0 @@
-"""From jobs to results, and from results to the store."""

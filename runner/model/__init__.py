@@ -1,0 +1,1 @@
+"""A trained neuron: its forward pass, and the result.json that stores it."""

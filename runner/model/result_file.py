@@ -1,0 +1,68 @@
+"""The content of result.json, and the formats of it that this version opens."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from runner.errors import BadInput
+
+RESULT_FORMAT = 1
+
+
+class Curve(TypedDict):
+    epochs: list[int]
+    values: list[float]
+
+
+class InputDescription(TypedDict):
+    features: Sequence[str] | None  # None for images
+    image_shape: Sequence[int] | None
+    classes: Sequence[str]
+    layout: dict[str, Any] | None  # how a file's columns became the features
+
+
+class Provenance(TypedDict):
+    command: str
+    chosen: Sequence[str]  # the settings that someone set, as against defaults
+    seed: int
+    data_hash: str
+    code_hash: str
+    own_code: dict[str, str]  # a hash of each of the user's Python files, by its setting
+    versions: dict[str, str]
+    platform: str
+    git: dict[str, Any] | None
+
+
+class ResultFile(TypedDict):
+    format: int
+    config: dict[str, Any]  # a setting that is newer than the file takes its default
+    weights: list[float]  # for the scaled features
+    bias: float
+    outcome: str
+    metrics: dict[str, float]
+    curves: dict[str, Curve]
+    scaler: dict[str, Any]
+    inputs: InputDescription
+    provenance: Provenance
+
+
+def open_result(content: Any) -> ResultFile:
+    """Take the parsed JSON of a result.json, if this version knows its format."""
+    if content["format"] != RESULT_FORMAT:
+        raise BadInput("This result is from a newer neuron-runner. Upgrade to open it.")
+    result: ResultFile = content
+    return result
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def check_unchanged(result: ResultFile, key: str, source: str) -> None:
+    """Refuse a user's Python file that is no longer the one that gave this result."""
+    if short_hash(source) != result["provenance"]["own_code"][key]:
+        raise BadInput(
+            f"The file in {key} has changed since this run. Restore it from the run's "
+            "artifacts (code/), or compute the run again."
+        )
