@@ -46,19 +46,19 @@ def read_folder(folder: Path) -> Parts:
     contents = []
     for name in SHA256:
         spellings = (f"{name}.gz", name, name.replace("-idx", ".idx"))
-        file = next((folder / s for s in spellings if (folder / s).is_file()), None)
-        if file is None:
+        files = [folder / spelling for spelling in spellings if (folder / spelling).is_file()]
+        if not files:
             raise BadInput(f"{folder} does not hold {name}.gz. {_HOW_TO_GET_IT}")
         try:
-            contents.append(_unpack(file, name))
+            contents.append(_unpack(files[0], name))
         except _Unusable as reason:
-            raise BadInput(f"{file} {reason}. {_HOW_TO_GET_IT}") from None
+            raise BadInput(f"{files[0]} {reason}. {_HOW_TO_GET_IT}") from None
     return _arrays(contents)
 
 
 @functools.lru_cache(maxsize=1)
 def find() -> Parts:
-    """From the cache, which is filled from Debian's package or else from the publisher."""
+    """Read the cache, which is filled from Debian's package or else from the publisher."""
     return _arrays([_cached(name) for name in SHA256])
 
 
@@ -116,10 +116,8 @@ def _unpack(file: Path, name: str) -> bytes:
 
 
 def _arrays(contents: list[bytes]) -> Parts:
-    return [
-        (
-            np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784),
-            np.frombuffer(labels, np.uint8, offset=8),
-        )
-        for images, labels in (contents[:2], contents[2:])
-    ]
+    parts = []
+    for images, labels in (contents[:2], contents[2:]):
+        pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
+        parts.append((pixels, np.frombuffer(labels, np.uint8, offset=8)))
+    return parts

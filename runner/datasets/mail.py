@@ -16,11 +16,11 @@ from runner.files import decode, read_bytes
 
 FEATURES = ("suspicious_words", "subject_capitals", "links")
 WORDS = (
-    *("bonus", "cash", "cheap", "click", "congratulations", "credit", "discount", "dollars"),
-    *("earn", "free", "guarantee", "guaranteed", "income", "insurance", "investment", "loan"),
-    *("million", "money", "mortgage", "offer", "opportunity", "prize", "profit", "remove"),
-    *("urgent", "viagra", "win", "winner"),
-)
+    "bonus", "cash", "cheap", "click", "congratulations", "credit", "discount", "dollars", "earn",
+    "free", "guarantee", "guaranteed", "income", "insurance", "investment", "loan", "million",
+    "money", "mortgage", "offer", "opportunity", "prize", "profit", "remove", "urgent", "viagra",
+    "win", "winner",
+)  # fmt: skip
 
 _LINK = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"']+", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
@@ -29,7 +29,7 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
-    """Whole words or phrases, in any letter case."""
+    """A pattern that finds whole words or phrases, in any letter case."""
     phrases = (r"\s+".join(map(re.escape, word.split())) for word in words)
     longest_first = sorted(phrases, key=len, reverse=True)
     return re.compile(rf"(?<!\w)(?:{'|'.join(longest_first)})(?!\w)", re.IGNORECASE)
@@ -46,21 +46,24 @@ def features(message: email.message.Message, words: re.Pattern[str]) -> tuple[in
             text = html.unescape(_TAG.sub(" ", text))
         suspicious += len(words.findall(_LINK.sub(" ", text)))
     letters = sum(map(str.isalpha, subject))
-    return suspicious, round(sum(map(str.isupper, subject)) / max(letters, 1), 4), links
+    capitals = sum(map(str.isupper, subject))
+    return suspicious, round(capitals / max(letters, 1), 4), links
 
 
-def _text_parts(part: email.message.Message) -> Iterator[email.message.Message]:
+def _text_parts(part: email.message.Message) -> list[email.message.Message]:
     """What a reader sees: no attachments, and only the last of several versions of one text."""
     if part.get_content_disposition() == "attachment":
-        return
+        return []
     children = part.get_payload()
-    if isinstance(children, list):
-        texts = [list(_text_parts(c)) for c in children if isinstance(c, email.message.Message)]
-        texts = [found for found in texts if found]
-        for found in texts[-1:] if part.get_content_subtype() == "alternative" else texts:
-            yield from found
-    elif part.get_content_maintype() in ("text", "multipart"):
-        yield part
+    if not isinstance(children, list):
+        return [part] if part.get_content_maintype() in ("text", "multipart") else []
+    texts: list[email.message.Message] = []
+    for child in children:
+        found = _text_parts(child) if isinstance(child, email.message.Message) else []
+        if found and part.get_content_subtype() == "alternative":
+            texts.clear()
+        texts += found
+    return texts
 
 
 def _subject(message: email.message.Message) -> str:
@@ -69,10 +72,12 @@ def _subject(message: email.message.Message) -> str:
         pieces = email.header.decode_header(raw)
     except email.errors.HeaderParseError:
         return str(raw)
-    return "".join(p if isinstance(p, str) else _decode(p, charset) for p, charset in pieces)
+    return "".join(_decode(piece, charset) for piece, charset in pieces)
 
 
-def _decode(content: bytes, charset: str | None) -> str:
+def _decode(content: bytes | str, charset: str | None) -> str:
+    if isinstance(content, str):
+        return content
     try:
         return content.decode(charset or "utf-8", "replace")
     except (LookupError, ValueError):  # spam invents its charsets
@@ -83,14 +88,13 @@ def read_messages(path: Path) -> Iterator[tuple[Path, email.message.Message]]:
     """The messages in one file, an .mbox file, or a folder and those below it."""
     files = [path]
     if path.is_dir():
-        found = (file for file in path.rglob("*") if file.is_file())
-        files = sorted(
-            (file for file in found if _is_visible(file.relative_to(path))), key=Path.as_posix
-        )
+        found = sorted(path.rglob("*"), key=Path.as_posix)
+        files = [file for file in found if file.is_file() and _is_visible(file.relative_to(path))]
     for file in files:
         if file.suffix.lower() == ".mbox" and file.is_file():
             box = mailbox.mbox(file, create=False)
-            yield from ((file, message) for message in box)
+            for stored in box:
+                yield file, stored
             box.close()
             continue
         content = read_bytes(file, most_megabytes=100)

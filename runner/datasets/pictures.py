@@ -9,13 +9,11 @@ from runner.errors import BadInput
 from runner.examples import Labels
 
 SIZE = (28, 28)
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 
 
 def is_picture(path: Path) -> bool:
     return Image.registered_extensions().get(path.suffix.lower()) in _FORMATS
-
-
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 
 
 def read_picture(path: Path) -> tuple[Labels, list[str]]:
@@ -32,8 +30,11 @@ def read_picture(path: Path) -> tuple[Labels, list[str]]:
     corners = np.ix_((0, -1), (0, -1))
     is_on_white = (np.where(opacity[corners] > 0, grey[corners], 0) > 127).sum() >= 3
     is_dark_cut_out = not opacity[corners].any() and grey[opacity > 0].mean() < 64
-    changes = ["made light on black"] * bool(is_on_white or is_dark_cut_out)
-    pixels = ((255 - grey if changes else grey) * (opacity / 255)).round().astype(np.uint8)
+    changes = []
+    if is_on_white or is_dark_cut_out:
+        grey = 255 - grey
+        changes.append("made light on black")
+    pixels = (grey * (opacity / 255)).round().astype(np.uint8)
     if pixels.shape != SIZE:
         pixels = np.asarray(ImageOps.pad(Image.fromarray(pixels), SIZE, Image.Resampling.BOX))
         changes.append("fitted into 28 by 28 pixels")

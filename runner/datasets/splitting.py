@@ -23,9 +23,9 @@ def assign_parts(
     part = np.zeros(len(table.y), np.uint8) if table.part is None else table.part.copy()
 
     def training_rows(purpose: str) -> list[Indices]:
-        """Those of each class, shuffled."""
+        """The training rows of each class, shuffled."""
         rows = np.flatnonzero(part == TRAIN)
-        rows = rows[np.argsort(uniforms(stream(seed, trial, purpose), len(rows)), kind="stable")]
+        rows = rows[_shuffled(len(rows), seed, trial, purpose)]
         return [rows[table.y[rows] == label] for label in (0, 1)]
 
     for role, key, share in (
@@ -42,22 +42,24 @@ def assign_parts(
                     f"Class {name} has {len(rows)} training row(s), too few to set some aside. "
                     f"Use dataset.{key}=0, or more rows."
                 )
-            part[rows[: min(max(round(share * len(rows)), 1), len(rows) - 1)]] = role
+            part[rows[: _some_of(len(rows), share * len(rows))]] = role
 
     if spec.max_train_rows is not None:
         negatives, positives = training_rows("sample")
         size, available = spec.max_train_rows, len(negatives) + len(positives)
         if size < available:
-            wanted = min(max(round(size * len(positives) / available), 1), size - 1)
+            wanted = _some_of(size, size * len(positives) / available)
             wanted = min(max(wanted, size - len(negatives)), len(positives))
-            part[positives[wanted:]] = part[negatives[size - wanted :]] = UNUSED
+            part[positives[wanted:]] = UNUSED
+            part[negatives[size - wanted :]] = UNUSED
 
     if fold is not None:
         which, folds = fold
         if (part == VALIDATION).any():
             raise BadInput("folds makes its own validation rows. Remove the others, or folds.")
         by_class = training_rows("folds")
-        if folds > (fewest := min(map(len, by_class))):
+        fewest = min(map(len, by_class))
+        if folds > fewest:
             raise BadInput(
                 f"folds={folds} needs that many training rows of each class, but one class has "
                 f"{fewest}. Use fewer folds or more rows."
@@ -68,7 +70,16 @@ def assign_parts(
 
 def flip_labels(y: Labels, rows: int, share: float, seed: int, trial: int) -> Labels:
     """Flip that share of the labels in the first so many rows."""
-    order = np.argsort(uniforms(stream(seed, trial, "noise"), rows), kind="stable")
+    order = _shuffled(rows, seed, trial, "noise")
     noisy = y.copy()
     noisy[order[: round(share * rows)]] ^= 1
     return noisy
+
+
+def _shuffled(count: int, seed: int, trial: int, purpose: str) -> Indices:
+    return np.argsort(uniforms(stream(seed, trial, purpose), count), kind="stable")
+
+
+def _some_of(total: int, ideal: float) -> int:
+    """The whole number nearest to the ideal that is neither none nor all of the total."""
+    return min(max(round(ideal), 1), total - 1)
