@@ -1,5 +1,7 @@
 """The names under which results are stored and spoken of."""
 
+from collections.abc import Sequence
+
 from runner.examples import PARTS
 
 OUTCOMES = (
@@ -21,3 +23,9 @@ METRICS = (
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Sequence[object]) -> str:
+    """The first eight items, and dots if there are more."""
+    text = ", ".join(map(str, items[:8]))
+    return f"{text}, ..." if len(items) > 8 else text

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from runner.datasets import fashion, formats, mail, meaning
-from runner.datasets.meaning import UNLABELLED
+from runner.datasets import fashion, mail
+from runner.datasets.readers.encoding import UNLABELLED
+from runner.datasets.readers.formats import read_file
+from runner.datasets.spam import Spam
 from runner.errors import BadInput
 from runner.examples import Inputs, Labels
 from runner.model.prediction import Predictor
@@ -25,78 +27,96 @@ class NewRows:
 
 
 def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:
-    """`reading` holds `header`, `decimal` and `sheet`, for a table that does not say."""
+    """Read the files. `reading` holds the options `header`, `decimal` and `sheet`, for tables."""
     for path in paths:
         if not path.exists():
             raise BadInput(f"There is no file {path}. Check the path.")
-    is_mail = all(p.is_dir() or p.suffix.lower() in (".eml", ".mbox") for p in paths)
-    if predictor.image_shape or (is_mail and predictor.spec.dataset.name == "spam"):
-        if given := [name for name, value in reading.items() if value is not None]:
-            raise BadInput(f"--{given[0]} is for tables. Remove it.")
-        return (_pictures if predictor.image_shape else _messages)(paths, predictor)
+    dataset = predictor.spec.dataset
+    is_mail = all(path.is_dir() or path.suffix.lower() in (".eml", ".mbox") for path in paths)
+    if predictor.image_shape:
+        _refuse_options(reading)
+        return _pictures(paths, predictor.classes)
+    if is_mail and isinstance(dataset, Spam):
+        _refuse_options(reading)
+        return _messages(paths, dataset.words or mail.WORDS, predictor.classes)
     if is_mail:
         raise BadInput(f"This neuron takes a table, and {paths[0]} is not one. Name a CSV file.")
     try:
         return _tables(paths, predictor, reading)
     except BadInput as error:
-        is_for_mail = predictor.spec.dataset.name == "spam"
-        raise BadInput(f"{error}{' If it is an e-mail, name it NAME.eml.' * is_for_mail}") from None
+        if isinstance(dataset, Spam):
+            raise BadInput(f"{error} If it is an e-mail, name it NAME.eml.") from None
+        raise
+
+
+def _refuse_options(reading: dict[str, Any]) -> None:
+    for name, value in reading.items():
+        if value is not None:
+            raise BadInput(f"--{name} is for tables. Remove it.")
 
 
 def _tables(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:
-    header = {"true": True, "false": False, None: None}[reading["header"]]
-    files, numbers, x, y, notes = [], list[int](), [], [], []
+    header = None if reading["header"] is None else reading["header"] == "true"
+    sources: dict[str, list[Any]] = {"file": [], "row": []}
+    x, y, notes = [], [], []
     for path in paths:
-        for sheet in formats.read_file(path, None, reading["sheet"]):
-            frame = meaning.settle_header(sheet, header, reading["decimal"])
-            if sheet.delimiter == ":":
-                meaning.widen(frame, (predictor.layout or {}).get("columns", ()))
-            inputs, classes = predictor.encode(frame)
+        for sheet in read_file(path, None, reading["sheet"]):
+            inputs, classes, sheet_notes = predictor.encode(sheet, header, reading["decimal"])
             x.append(inputs)
-            y.append(np.full(len(inputs), UNLABELLED, np.uint8) if classes is None else classes)
-            files += [str(path)] * len(inputs)
-            numbers += range(1, len(inputs) + 1)
-            notes += frame.notes
-    sources: dict[str, list[Any]] = {"file": files} if len(paths) > 1 else {}
-    return NewRows(sources | {"row": numbers}, np.concatenate(x), np.concatenate(y), notes=notes)
+            y.append(classes)
+            notes += sheet_notes
+            sources["file"] += [str(path)] * len(inputs)
+            sources["row"] += range(1, len(inputs) + 1)
+    if len(paths) == 1:
+        del sources["file"]
+    return NewRows(sources, np.concatenate(x), np.concatenate(y), notes=notes)
 
 
-def _messages(paths: Sequence[Path], predictor: Predictor) -> NewRows:
-    words = mail.word_pattern(getattr(predictor.spec.dataset, "words", None) or mail.WORDS)
-    found = [(f, mail.features(m, words)) for path in paths for f, m in mail.read_messages(path)]
-    if not found:
+def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str, str]) -> NewRows:
+    pattern = mail.word_pattern(words)
+    files, x, y = [], [], []
+    for path in paths:
+        for file, message in mail.read_messages(path):
+            folder = file.parent.name.lower()
+            files.append(str(file))
+            x.append(mail.features(message, pattern))
+            y.append(classes.index(folder) if folder in classes else UNLABELLED)
+    if not files:
         raise BadInput(f"There is no mail in {paths[0]}. Name .eml or .mbox files.")
-    files, features = zip(*found, strict=True)
-    classes = {name: y for y, name in enumerate(predictor.classes)}
-    y = [classes.get(file.parent.name.lower(), UNLABELLED) for file in files]
-    sources = {"file": list(map(str, files))}
-    sources |= dict(zip(mail.FEATURES, map(list, zip(*features, strict=True)), strict=True))
-    return NewRows(sources, np.array(features, np.float64), np.array(y, np.uint8))
+    sources: dict[str, list[Any]] = {"file": files}
+    for j, name in enumerate(mail.FEATURES):
+        sources[name] = [row[j] for row in x]
+    return NewRows(sources, np.array(x, np.float64), np.array(y, np.uint8))
 
 
-def _pictures(paths: Sequence[Path], predictor: Predictor) -> NewRows:
-    from runner.datasets.pictures import is_picture, read_picture
+def _pictures(paths: Sequence[Path], classes: tuple[str, str]) -> NewRows:
+    from runner.datasets.pictures import is_picture, read_picture  # spares tables Pillow
 
-    files = [
-        file
-        for path in paths
-        for file in (sorted(filter(is_picture, path.rglob("[!.]*"))) if path.is_dir() else [path])
-    ]
+    files = []
+    for path in paths:
+        files += sorted(filter(is_picture, path.rglob("[!.]*"))) if path.is_dir() else [path]
     if not files or not all(map(is_picture, files)):
         raise BadInput("This neuron takes images. Name PNG or JPEG files, or a folder of them.")
-    pixels, changes = zip(*map(read_picture, files), strict=True)
-    counts = Counter(change for each in changes for change in each)
+    x = []
+    counts: Counter[str] = Counter()
+    for file in files:
+        pixels, changes = read_picture(file)
+        x.append(pixels)
+        counts.update(changes)
     notes = [f"{count:,} of {len(files):,} images were {what}." for what, count in counts.items()]
-    y = [_class_of(file.parent.name, predictor.classes) for file in files]
+    y = [_class_of(file.parent.name, classes) for file in files]
     sources = {"file": list(map(str, files))}
-    return NewRows(sources, np.array(pixels), np.array(y, np.uint8), 255, notes)
+    return NewRows(sources, np.array(x), np.array(y, np.uint8), 255, notes)
 
 
 def _class_of(folder: str, classes: tuple[str, str]) -> int:
-    """By name only: a folder called 1 could mean the positive class or trousers."""
+    """The class of the images in a folder of that name, or UNLABELLED."""
+    if folder.isdigit():  # 1 could mean the positive class, or trousers
+        return UNLABELLED
     try:
-        name = fashion.class_name(folder if not folder.isdigit() else "")
+        name = fashion.class_name(folder)
     except BadInput:
         return UNLABELLED
-    name = name if name in classes else "rest"
+    if name not in classes:
+        name = "rest"
     return classes.index(name) if name in classes else UNLABELLED

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from runner import BadInput
-from runner.datasets import formats
+from runner.datasets.readers import formats
 
 X, Y = [[1.5, 0], [-2, 30], [0.1, 4], [7, 0.25]], [1, 0, 0, 1]
 ROWS = [["a", "b", "y"], *([*x, y] for x, y in zip(X, Y, strict=True))]

@@ -8,10 +8,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import clevercsv
 import numpy as np
 import pandas as pd
 
@@ -22,42 +23,38 @@ from runner.files import is_utf8, opened, read_text
 MOST_MEGABYTES = 500
 _HEAD_ROWS = 200
 _SUFFIXES = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel"),
-    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm"),
-    ".arff": "arff",
-    ".npz": "npz",
+    "excel": (".xlsx", ".xlsm", ".xls", ".ods"),
+    "libsvm": (".libsvm", ".svm", ".svmlight"),
+    "arff": (".arff",),
+    "npz": (".npz",),
 }
+_LIBSVM_LINE = re.compile(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sheet:
     source: str
     # The rows from a given one on, given the decimal mark; the index is each row's number.
     body: Callable[[int, str], pd.DataFrame]
     head: list[list[str]] = field(default_factory=list)  # the first rows, if they may hold names
     names: list[str] | None = None  # where the format itself gives them
-    delimiter: str | None = None
+    delimiter: str | None = None  # of a text file
+    is_workbook: bool = False
+    omits_zeros: bool = False  # so its last columns may be absent, as in LIBSVM
     part: int = TRAIN
 
 
 def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN) -> list[Sheet]:
+    """The tables in a file. Only an NPZ file can hold more than one."""
     with opened(path, MOST_MEGABYTES) as file:
         start = file.read(100_000)
-    looks_sparse = re.match(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]", start)
-    kind = kind or _SUFFIXES.get(path.suffix.lower()) or ("libsvm" if looks_sparse else "text")
+    kind = kind or _format_of(path, start)
     if sheet is not None and kind != "excel":
         raise BadInput(f"dataset.sheet is for workbooks, and {path} is not one. Remove it.")
     if not start.strip():
         raise BadInput(f"{path} is empty. Check that it was saved or downloaded whole.")
-    readers: dict[str, Callable[[], list[Sheet]]] = {
-        "text": lambda: [_text(path)],
-        "excel": lambda: [_workbook(path, sheet)],
-        "arff": lambda: [_arff(path)],
-        "libsvm": lambda: [_libsvm(path)],
-        "npz": lambda: _npz(path),
-    }
     try:
-        sheets = readers[kind]()
+        sheets = [_workbook(path, sheet)] if kind == "excel" else _READERS[kind](path)
     except BadInput:
         raise
     except Exception as error:  # each library has its own errors for a damaged file
@@ -65,14 +62,17 @@ def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN
             f"{path} cannot be read as {kind}: {str(error).rstrip('.') or type(error).__name__}. "
             "Save it again as CSV, or set dataset.format."
         ) from None
-    for found in sheets:
-        found.part = max(found.part, part)
-    return sheets
+    return [replace(found, part=max(found.part, part)) for found in sheets]
 
 
-def _text(path: Path) -> Sheet:
-    import clevercsv
+def _format_of(path: Path, start: bytes) -> str:
+    for kind, suffixes in _SUFFIXES.items():
+        if path.suffix.lower() in suffixes:
+            return kind
+    return "libsvm" if _LIBSVM_LINE.match(start) else "text"
 
+
+def _text(path: Path) -> list[Sheet]:
     with opened(path, MOST_MEGABYTES) as file:
         recoded = None if is_utf8(file) else read_text(path, MOST_MEGABYTES).encode()
         stream = file if recoded is None else io.BytesIO(recoded)
@@ -82,19 +82,13 @@ def _text(path: Path) -> Sheet:
         stream.seek(0)
         lines = list(itertools.islice(io.TextIOWrapper(stream, "utf-8-sig"), _HEAD_ROWS))
     opening = "".join(lines)
-    if b"\0" in (recoded or b"") or opening.lstrip().lower().startswith(
-        ("<!doctype html", "<html")
-    ):
+    is_page = opening.lstrip().lower().startswith(("<!doctype html", "<html"))
+    if is_page or (recoded is not None and b"\0" in recoded):
         raise BadInput(
             f"{path} is a web page or a binary file, not a table. Save the table as CSV."
         )
-    # The last lines hold data, where the first may hold a title.
-    last_lines = [line for line in ending.splitlines() if line.strip(" \t,;\x1a")][-20:]
-    sample = "\n".join(line.strip(" ")[:1000] for line in last_lines)
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
-    delimiter = (dialect and dialect.delimiter) or " "
-    if delimiter == " " or _is_spaced(lines[10:] + last_lines, delimiter):
-        delimiter = " "
+    delimiter = _delimiter(lines, ending)
+    if delimiter == " ":
         lines = [" ".join(line.split()) for line in lines]
     head = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
@@ -121,13 +115,24 @@ def _text(path: Path) -> Sheet:
             raise BadInput(f"{path} is not a regular table: {reason}. Mend that line.") from None
         return _numbered(frame, start)
 
-    return Sheet(str(path), body, head, delimiter=delimiter)
+    return [Sheet(str(path), body, head, delimiter=delimiter)]
 
 
 def _has_spaces(path: Path, above: list[str]) -> bool:
-    """Below those lines. Skipping spaces slows pandas by a quarter, even where there are none."""
+    """Whether a space occurs below those lines. Skipping spaces slows pandas by a quarter."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return content.find(b" ", sum(map(len, above))) >= 0
+
+
+def _delimiter(first_lines: list[str], ending: str) -> str:
+    """What parts the cells. The last lines decide, since the first may hold a title."""
+    last_lines = [line for line in ending.splitlines() if line.strip(" \t,;\x1a")][-20:]
+    sample = "\n".join(line.strip(" ")[:1000] for line in last_lines)
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
+    if not dialect or not dialect.delimiter:
+        return " "
+    sniffed: str = dialect.delimiter
+    return " " if _is_spaced(first_lines[10:] + last_lines, sniffed) else sniffed
 
 
 def _is_spaced(lines: list[str], sniffed: str) -> bool:
@@ -146,33 +151,39 @@ def _workbook(path: Path, sheet: str | None) -> Sheet:
         names = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in names:
             raise BadInput(f"{path} has no sheet {sheet!r}. {nearest(sheet, names)}")
-        read = {
-            name: pd.read_excel(
+        read = {}
+        for name in [sheet] if sheet else names:
+            read[name] = pd.read_excel(
                 book, name, header=None, dtype=object, keep_default_na=False, na_values=[""]
             )
-            for name in ([sheet] if sheet else names)
-        }
-    filled = {name: cells for name, cells in read.items() if not cells.empty}
-    tables = {name: cells for name, cells in filled.items() if min(cells.shape) > 1} or filled
+    tables = {name: cells for name, cells in read.items() if min(cells.shape) > 1}
+    if not tables:
+        tables = {name: cells for name, cells in read.items() if not cells.empty}
     if len(tables) != 1:
         raise BadInput(
             f"{path} has tables on {len(tables)} sheets ({', '.join(tables)}). "
             "Choose one with dataset.sheet=NAME."
         )
     (cells,) = tables.values()
-    head = [["" if pd.isna(c) else str(c) for c in row] for row in cells[:_HEAD_ROWS].to_numpy()]
-    return Sheet(str(path), lambda start, _: _numbered(cells[start:].infer_objects(), start), head)
+    head = []
+    for row in cells[:_HEAD_ROWS].to_numpy():
+        head.append(["" if pd.isna(cell) else str(cell) for cell in row])
+
+    def body(start: int, decimal: str) -> pd.DataFrame:
+        return _numbered(cells[start:].infer_objects(), start)
+
+    return Sheet(str(path), body, head, is_workbook=True)
 
 
-def _lines(path: Path) -> io.StringIO:
-    return io.StringIO(read_text(path, MOST_MEGABYTES), newline=None)
+def _text_with_plain_newlines(path: Path) -> str:
+    return io.StringIO(read_text(path, MOST_MEGABYTES), newline=None).read()
 
 
-def _arff(path: Path) -> Sheet:
+def _arff(path: Path) -> list[Sheet]:
     # scikit-learn's copy of liac-arff. SciPy's reader fails on quotes, accents and sparse rows.
     from sklearn.externals import _arff
 
-    text = _lines(path).read().replace("\t", " ")
+    text = _text_with_plain_newlines(path).replace("\t", " ")
     # To Weka an integer is any number, where this reader would cut its decimals off.
     text = re.sub(r"(?im)^( *@attribute .* )(integer|real)( *\[.*\])? *$", r"\1numeric", text)
     text = re.sub(r"""(?im)^( *@attribute +('.*?'|".*?"|[\w.-]+) +)date\b.*""", r"\1string", text)
@@ -180,22 +191,19 @@ def _arff(path: Path) -> Sheet:
     kinds = dict(read["attributes"])
     frame = pd.DataFrame(read["data"], columns=list(kinds))
     nominal = {name: "category" for name, kind in kinds.items() if isinstance(kind, list)}
-    return _named(frame.astype(nominal), str(path))
+    return [_named(frame.astype(nominal), str(path))]
 
 
-def _libsvm(path: Path) -> Sheet:
+def _libsvm(path: Path) -> list[Sheet]:
     from sklearn.datasets import load_svmlight_file
 
-    text = io.BytesIO(_lines(path).read().encode())
+    text = io.BytesIO(_text_with_plain_newlines(path).encode())
     x, y = load_svmlight_file(text, zero_based=True)
     _refuse_if_huge(x.shape[0], x.shape[1], path)
     first = 0 if (x.indices == 0).any() else 1  # the format counts from 1, and scikit-learn from 0
-    frame = pd.DataFrame(
-        x[:, first:].toarray(), columns=[f"x{j}" for j in range(first, x.shape[1])]
-    )
-    sheet = _named(frame.assign(y=y), str(path))
-    sheet.delimiter = ":"
-    return sheet
+    names = [f"x{j}" for j in range(first, x.shape[1])]
+    frame = pd.DataFrame(x[:, first:].toarray(), columns=names).assign(y=y)
+    return [replace(_named(frame, str(path)), omits_zeros=True)]
 
 
 def _npz(path: Path) -> list[Sheet]:
@@ -206,8 +214,8 @@ def _npz(path: Path) -> list[Sheet]:
     sheets = []
     for ending, part in endings.items():
         if f"x{ending}" in arrays and f"y{ending}" in arrays:
-            sheets.append(from_memory((arrays[f"x{ending}"], arrays[f"y{ending}"]), str(path)))
-            sheets[-1].part = part
+            pair = arrays[f"x{ending}"], arrays[f"y{ending}"]
+            sheets.append(replace(from_memory(pair, str(path)), part=part))
     if len(arrays) == 1:
         sheets.append(from_memory(next(iter(arrays.values())), str(path)))
     if not sheets:
@@ -218,8 +226,11 @@ def _npz(path: Path) -> list[Sheet]:
     return sheets
 
 
+_READERS = {"text": _text, "arff": _arff, "libsvm": _libsvm, "npz": _npz}
+
+
 def from_memory(data: Any, source: str) -> Sheet:
-    """A DataFrame or 2-D array with the target in a column, or a pair (x, y)."""
+    """The sheet of a DataFrame or 2-D array with the target in a column, or of a pair (x, y)."""
     try:
         x, y = data if isinstance(data, tuple) else (data, None)
         if isinstance(x, pd.DataFrame):
@@ -235,7 +246,8 @@ def from_memory(data: Any, source: str) -> Sheet:
                     "Give one class in y for each row."
                 )
             name = getattr(y, "name", None) or "y"
-            frame.insert(frame.shape[1], name, np.asarray(y).reshape(len(frame)), True)
+            classes = np.asarray(y).reshape(len(frame))
+            frame.insert(frame.shape[1], name, classes, allow_duplicates=True)
     except BadInput:
         raise
     except (TypeError, ValueError):

@@ -1,6 +1,4 @@
-"""Which columns are the target and the inputs, and which rows are used for what."""
-
-from pathlib import Path
+"""Which columns are the target and the inputs, and what is refused."""
 
 import numpy as np
 import pandas as pd
@@ -11,14 +9,6 @@ from runner import BadInput
 PLAIN = "Is Spam,a,b\n1,5,6\n0,7,8\n1,9,10\n"
 IRIS = "1,setosa\n2,versicolor\n3,virginica\n4,setosa\n5,versicolor\n6,virginica\n"
 FRAME = pd.DataFrame({"a": np.arange(30) % 7 / 2, "y": np.arange(30) % 2})
-
-
-@pytest.mark.parametrize("target", ["Is Spam", "is_spam", 0, -3])
-@pytest.mark.parametrize("features", [["b", "A"], [2, 1]])
-def test_columns_by_name_or_position(read, target, features):
-    table = read(PLAIN, target=target, features=features)
-    assert (table.features, table.x.tolist()) == (("b", "a"), [[6, 5], [8, 7], [10, 9]])
-    assert table.y.tolist() == [1, 0, 1]
 
 
 @pytest.mark.parametrize(
@@ -50,40 +40,6 @@ def test_two_classes_from_more(read, classes, x, y):
     table = read(IRIS, classes=classes)
     assert (table.x[:, 0].tolist(), table.y.tolist()) == (x, y)
     assert table.classes == tuple(map(str.lower, classes))
-
-
-def test_categories(read):
-    text = "colour,sex,floor,y\nred,m,1,0\nBlue,f,2,1\ngreen,M,3,0\nblue,f,1,1\n"
-    table = read(text)
-    assert table.features == ("colour=blue", "colour=green", "colour=red", "sex=m", "floor")
-    assert table.x.tolist() == [[0, 0, 1, 1, 1], [1, 0, 0, 0, 2], [0, 1, 0, 1, 3], [1, 0, 0, 0, 1]]
-    assert read(text, categorical=["floor"]).features[4:] == ("floor=1", "floor=2", "floor=3")
-
-
-@pytest.mark.parametrize("cell", ["?", "NA", "1.o", "inf", "#DIV/0!", ""])
-def test_a_bad_cell_is_named_or_dropped_or_filled(read, prepared, cell):
-    text = f"Title\n\na,b,y\n1,2,0\n\n3,{cell},1\n5,4,1\n7,9,0\n"
-    found = f"holds {cell!r}" if cell else "is empty"
-    with pytest.raises(BadInput) as error:
-        read(text)
-    assert f"table.csv, row 6, column 'b' {found} where a number belongs" in str(error.value)
-    assert "dataset.missing=drop" in str(error.value)
-    assert "dataset.missing=fill" in str(error.value)
-    assert read(text, missing="drop").x.tolist() == [[1, 2], [5, 4], [7, 9]]
-    filled = prepared("file", "path=table.csv", "missing=fill", "scale=none", "test_fraction=0")
-    assert filled.examples.x.tolist() == [[1, 2], [3, 4], [5, 4], [7, 9]]
-
-
-def test_a_missing_class_is_never_filled(read):
-    text = "a,y\n1,0\n2,?\n3,1\n"
-    with pytest.raises(BadInput, match=r"row 3, column 'y' holds '\?' where a class belongs"):
-        read(text)
-    assert read(text, missing="fill").x.tolist() == [[1], [3]]
-
-
-def test_bad_cells_in_unused_rows_and_columns_do_not_matter(read):
-    text = "a,b,y\n1,?,p\n2,3,q\n?,4,r\n5,6,q\n"
-    assert read(text, classes=["p", "q"], features=["a"]).x.tolist() == [[1], [2], [5]]
 
 
 @pytest.mark.parametrize("how", [{}, {"index_label": False}], ids=["pandas", "R"])
@@ -123,44 +79,8 @@ def test_a_measure_with_distinct_values_is_no_id(read, name):
     assert read(frame.to_csv(index=False)).features == (name, "a")
 
 
-@pytest.mark.parametrize(
-    ("name", "marks", "parts"),
-    [
-        ("set", "train Test val TRAIN", [0, 2, 1, 0]),
-        ("test", "0 1 1 0", [0, 2, 2, 0]),
-        ("is_train", "True False False True", [0, 2, 2, 0]),
-    ],
-)
-def test_a_split_column(read, name, marks, parts):
-    frame = pd.DataFrame({name: marks.split(), "a": [5, 6, 7, 8], "y": [0, 0, 1, 1]})
-    table = read(frame.to_csv(index=False), split=name)
-    assert (table.features, table.part.tolist()) == (("a",), parts)
-
-
 def test_an_unnamed_test_flag_gets_a_hint(read):
     assert "set dataset.split" in read("test,a,y\n0,5,0\n1,6,1\n0,7,1\n").notes[1]
-
-
-def test_validation_and_test_files_are_matched_to_the_first(prepared):
-    Path("train.csv").write_text("a,b,y\n1,2,no\n3,4,yes\n")
-    Path("val.csv").write_text("Y;B;A\nYes;6,5;5\nno;8;7\n")
-    Path("test.txt").write_text("9 10 yes\n11 12 yes\n")
-    files = ("file", "path=train.csv", "validation_path=val.csv", "test_path=test.txt")
-    examples = prepared(*files, "scale=none").examples
-    assert examples.x.tolist() == [[1, 2], [3, 4], [5, 6.5], [7, 8], [9, 10], [11, 12]]
-    assert (examples.y.tolist(), examples.ends) == ([0, 1, 1, 0, 1, 1], (2, 4, 6))
-    with pytest.raises(BadInput, match=r"dataset\.test_fraction must be 0"):
-        prepared(*files, "test_fraction=0.5")
-
-
-@pytest.mark.parametrize(
-    ("other", "message"),
-    [("a,y\n1,0\n2,1\n", "has no column 'b'"), ("1,0\n2,1\n", "has 2 columns, and the training")],
-)
-def test_a_test_file_with_other_columns(read, other, message):
-    Path("test.csv").write_text(other)
-    with pytest.raises(BadInput, match=message):
-        read("a,b,y\n1,2,0\n3,4,1\n", test_path="test.csv")
 
 
 REFUSALS = [

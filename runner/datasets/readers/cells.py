@@ -1,4 +1,4 @@
-"""What one cell says: a number, a word or nothing."""
+"""What one cell says. MLflow models carry this file, so it uses only the standard library."""
 
 import math
 import re
@@ -26,6 +26,10 @@ def is_nothing(text: str) -> bool:
     return text.lower() in _NOTHING
 
 
+def is_label(text: str) -> bool:
+    return text == "-" or not is_nothing(text)  # + and - are labels in some courses
+
+
 def as_number(text: str, decimal: str) -> float | None:
     if not _NUMBER[decimal].fullmatch(text):
         return None
@@ -40,17 +44,27 @@ def could_be_number(text: str) -> bool:
     return any(as_number(text, decimal) is not None for decimal in _NUMBER)
 
 
-def decimal_marks(texts: Iterable[str]) -> tuple[set[str], str | None]:
-    """The marks that some cell can only be read with, and a cell that reads differently by each."""
-    certain, undecided = set(), None
-    for text in texts:
-        if "." in text or "," in text:
-            readings = {mark: as_number(text, mark) for mark in _NUMBER}
-            possible = [mark for mark, value in readings.items() if value is not None]
-            if len(possible) == 1:
-                certain.add(possible[0])
-            elif possible and "," in text:
-                undecided = undecided or text
+def is_quantity(text: str) -> bool:
+    """Whether it is a number, perhaps with a unit, as against a date or a code."""
+    if could_be_number(text):
+        return True
+    found = re.fullmatch(r"[^\w<>]{0,3}(\d[\d., ]*|[.,]\d+)[^\d\s+]{0,12}", text)
+    return found is not None and could_be_number(found[1].strip())
+
+
+def has_mark(text: str) -> bool:
+    return "." in text or "," in text
+
+
+def decimal_marks(texts: Iterable[str]) -> tuple[set[str], list[str]]:
+    """The marks that some cell can only be read with, and the cells whose comma reads both ways."""
+    certain, undecided = set(), []
+    for text in filter(has_mark, texts):
+        possible = [mark for mark in _NUMBER if as_number(text, mark) is not None]
+        if len(possible) == 1:
+            certain.add(possible[0])
+        elif possible and "," in text:
+            undecided.append(text)
     return certain, undecided
 
 
@@ -58,3 +72,8 @@ def label_key(text: str, decimal: str = ".") -> str:
     """One spelling for `Yes` and `yes`, and for `1`, `+1` and `1.0`."""
     value = as_number(text, decimal)
     return text.casefold().removesuffix(".") if value is None else f"{value + 0.0:.15g}"
+
+
+def indicated(categories: list[str]) -> list[str]:
+    """The categories that get a 0/1 input each. Two need only one between them."""
+    return categories[1:] if len(categories) == 2 else categories

@@ -1,0 +1,133 @@
+"""Cells under named columns: find a column, read it, and match it to another table's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runner.datasets.readers import cells
+from runner.datasets.readers.layout import Column
+from runner.errors import BadInput, nearest
+from runner.examples import Floats, Indices
+
+INDEX_NAME = "unnamed index"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A sheet with its header settled. The columns of `cells` are positions."""
+
+    source: str
+    cells: pd.DataFrame
+    names: list[str]
+    has_header: bool
+    decimal: str
+    notes: list[str]
+    _distinct: dict[int, tuple[Indices, Any]] = field(default_factory=dict, init=False)
+
+    def find(self, column: Column, key: str) -> int:
+        """The position of a column. `key` is the setting that asks for it."""
+        width = len(self.names)
+        if isinstance(column, str):
+            found = [j for j, name in enumerate(self.names) if name == column]
+            if not found:
+                wanted = name_key(column)
+                found = [j for j, name in enumerate(self.names) if name_key(name) == wanted]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise BadInput(f"{self.source} has two columns {column!r}. Give {key} a position.")
+            if not re.fullmatch(r"-?\d+", column):
+                raise BadInput(
+                    f"{key}: {self.source} has no column {column!r}. {nearest(column, self.names)}"
+                )
+        if not -width <= int(column) < width:
+            raise BadInput(
+                f"{key} must be a position from 0 to {width - 1} in {self.source}, "
+                f"but {column} was given."
+            )
+        return int(column) % width
+
+    def distinct(self, j: int) -> tuple[Indices, Any]:
+        """Each row's code, and each code's value. An empty cell has the code -1."""
+        if j not in self._distinct:
+            self._distinct[j] = pd.factorize(self.cells[j])
+        return self._distinct[j]
+
+    def numbers(self, j: int) -> Floats:
+        """The column as numbers, with NaN wherever there is no finite one."""
+        column = self.cells[j]
+        if not holds_numbers(column):
+            codes, values = self.distinct(j)
+            parsed = [self._number(value) for value in values.tolist()]
+            return np.array([*parsed, None], np.float64)[codes]
+        numbers = column.to_numpy(np.float64)
+        if column.dtype == np.float32:  # 0.1 stays 0.1
+            numbers = column.to_numpy().astype(str).astype(np.float64)
+        if np.isfinite(numbers).all():
+            return numbers
+        return np.where(np.isinf(numbers), np.nan, numbers)
+
+    def _number(self, value: object) -> float | None:
+        return value if type(value) is float else cells.as_number(cells.tidy(value), self.decimal)
+
+    def labels(self, j: int) -> tuple[Indices, list[str | None], list[str]]:
+        """Each row's code, each code's comparable spelling (None if empty), and its text."""
+        codes, values = self.distinct(j)
+        texts = [cells.tidy(value) for value in values.tolist()]
+        texts.append("")  # for the code -1
+        decimal = "." if holds_numbers(self.cells[j]) else self.decimal
+        keys = [cells.label_key(text, decimal) if cells.is_label(text) else None for text in texts]
+        return codes, keys, texts
+
+
+def name_key(name: str) -> str:
+    """One spelling for `Is Spam` and `is_spam`."""
+    return re.sub(r"[ _]+", " ", cells.tidy(name)).casefold()
+
+
+def holds_numbers(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def counts_rows(column: "pd.Series[Any]") -> bool:
+    """Whether a column runs 0, 1, 2 or 1, 2, 3 and so on."""
+    values = column.to_numpy()
+    return values.dtype.kind in "iuf" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def widen(frame: Frame, others: Sequence[str]) -> Frame:
+    """Add the columns of zeros that a LIBSVM file left out, and that other files have."""
+    names = sorted({*frame.names, *others}, key=lambda name: (name == "y", len(name), name))
+    named = frame.cells.set_axis(frame.names, axis=1).reindex(columns=names, fill_value=0.0)
+    return replace(frame, cells=named.set_axis(range(len(names)), axis=1), names=names)
+
+
+def align(
+    frame: Frame, names: list[str], by_name: bool, needed: Sequence[int], target: int | None
+) -> Frame:
+    """Put a frame's columns in the positions that `names` have. Only `needed` must be there."""
+    if by_name and frame.has_header:
+        keys = [name_key(name) for name in frame.names]
+        if keys == [name_key(name) for name in names]:
+            return frame
+        present = set(keys)
+        wanted = [j for j, name in enumerate(names) if j in needed or name_key(name) in present]
+        found = [frame.find(names[j], "A column is missing") for j in wanted]
+    else:
+        found = list(range(len(frame.names)))
+        if len(found) == len(names):
+            wanted = found
+        elif len(found) == len(needed):
+            wanted = list(needed)
+        elif len(found) == len(names) - 1 and target is not None:
+            wanted = [j for j in range(len(names)) if j != target]
+        else:
+            raise BadInput(
+                f"{frame.source} has {len(frame.names)} columns, and the training data has "
+                f"{len(names)}. Give both the same columns, or name them in a header."
+            )
+    return replace(frame, cells=frame.cells[found].set_axis(wanted, axis=1), names=names)
