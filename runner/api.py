@@ -91,10 +91,9 @@ class Run:
     def _respond(self, x: Any) -> tuple[Floats, Floats, Labels]:
         predictor = Predictor(self._document)
         if hasattr(x, "columns"):
-            from runner.datasets.formats import from_memory
-            from runner.datasets.meaning import settle_header
+            from runner.datasets.readers.formats import from_memory
 
-            x, _ = predictor.encode(settle_header(from_memory(x, "The DataFrame"), None, None))
+            x, _, _ = predictor.encode(from_memory(x, "The DataFrame"), None, None)
         try:
             rows = np.atleast_2d(np.asarray(x, np.float64))
         except (TypeError, ValueError):

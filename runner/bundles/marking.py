@@ -80,7 +80,7 @@ def _warm_up(many: bool) -> None:
         study(result)
         for module in (
             "runner.reports.figures.gallery",
-            "runner.datasets.meaning",
+            "runner.datasets.readers.table",
             "tabulate",
         ):
             importlib.import_module(module)

@@ -8,7 +8,7 @@ import numpy as np
 from runner.analysis.metrics import classification_metrics
 from runner.cli.output import say, show
 from runner.cli.store import opened
-from runner.datasets.meaning import UNLABELLED
+from runner.datasets.readers.encoding import UNLABELLED
 from runner.errors import BadInput
 from runner.examples import Floats, Labels
 from runner.model.new_rows import read_rows

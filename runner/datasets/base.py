@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
+from runner.datasets.readers.layout import Layout
 from runner.examples import Inputs, Labels
 from runner.neurons.specs import Named
 from runner.registry import Registry
@@ -29,7 +30,7 @@ class Table:
     part: Labels | None = None  # TRAIN, VALIDATION or TEST, where the source fixes it
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the reader decided, for the user to check
-    layout: dict[str, Any] | None = None  # how a file's columns became the features
+    layout: Layout | None = None  # how a file's columns became the features
 
     @functools.cached_property
     def digest(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction
+from runner.datasets.readers.layout import Choices, Column
 from runner.errors import BadInput
 from runner.settings import (
     AUTO,
@@ -21,10 +22,9 @@ from runner.settings import (
 from runner.user_code import load_function
 
 if TYPE_CHECKING:
-    from runner.datasets.formats import Sheet
+    from runner.datasets.readers.formats import Sheet
 
 FORMATS = ("text", "excel", "arff", "libsvm", "npz")
-Column = int | str
 
 _COLUMN = Allowed(
     "a column's name, or its position from 0",
@@ -81,10 +81,22 @@ class OwnTable(DatasetSpec):
     def sheets(self) -> "list[Sheet]":
         raise NotImplementedError
 
-    def load(self, key: int) -> Table:
-        from runner.datasets.meaning import interpret
+    def choices(self) -> Choices:
+        return Choices(
+            target=self.target,
+            features=self.features,
+            classes=self.classes,
+            categorical=self.categorical,
+            missing=self.missing,
+            split=self.split,
+            header=None,
+            decimal=None,
+        )
 
-        return interpret(self.sheets(), self)
+    def load(self, key: int) -> Table:
+        from runner.datasets.readers.table import read_table
+
+        return read_table(self.sheets(), self.choices())
 
 
 @dataset("file")
@@ -108,8 +120,11 @@ class File(OwnTable):
     def has_own_test_rows(self) -> bool:
         return self.split is not None or self.test_path is not None
 
+    def choices(self) -> Choices:
+        return replace(super().choices(), header=self.header, decimal=self.decimal)
+
     def sheets(self) -> "list[Sheet]":
-        from runner.datasets.formats import read_file
+        from runner.datasets.readers.formats import read_file
 
         paths = (self.path, self.validation_path, self.test_path)
         return [
@@ -126,7 +141,7 @@ class Custom(OwnTable):
     file: str = setting(REQUIRED, PATH, "a Python file whose load() returns (x, y) or a DataFrame")
 
     def sheets(self) -> "list[Sheet]":
-        from runner.datasets.formats import from_memory
+        from runner.datasets.readers.formats import from_memory
 
         return [from_memory(load_function(self.file, "load", ())(), f"{self.file}: load()")]
 
@@ -144,7 +159,7 @@ class Arrays(OwnTable):
     given: Given | None = field(default=None, repr=False)
 
     def sheets(self) -> "list[Sheet]":
-        from runner.datasets.formats import from_memory
+        from runner.datasets.readers.formats import from_memory
 
         if self.given is None:
             raise BadInput(

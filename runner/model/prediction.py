@@ -6,6 +6,7 @@ import numpy as np
 
 from runner.config.spec import resolve
 from runner.datasets.fashion import PIXELS
+from runner.datasets.readers.layout import Layout
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Examples, Floats, Inputs, Labels
@@ -38,7 +39,8 @@ class Predictor:
 
     def description(self) -> dict[str, Any]:
         """All that `tracking.served.Neuron` needs."""
-        learner, columns = self.learner, [(name, None) for name in self.features]
+        learner = self.learner
+        columns: list[tuple[str, Any]] = [(name, None) for name in self.features]
         if layout := self.layout:
             columns = [(layout["columns"][i["column"]], i["categories"]) for i in layout["inputs"]]
         return {
@@ -72,16 +74,25 @@ class Predictor:
         z = self.responder.z(self.weights, self.examples(x, divisor))
         return z, self.responder.outputs(z), self.responder.classes(z)
 
-    def encode(self, frame: Any) -> tuple[Floats, Labels | None]:
-        """A table's inputs, with columns matched by name, and its classes if it has them."""
-        from runner.datasets import meaning
+    def encode(
+        self, sheet: Any, header: bool | None, decimal: str | None
+    ) -> tuple[Floats, Labels, list[str]]:
+        """A sheet's inputs, with columns matched by name, its classes, and notes."""
+        from runner.datasets.readers.table import read_new_rows
 
         width = len(self.features)
-        layout = self.layout or {
-            "columns": [*self.features, "class"],
-            "target": width,
-            "labels": {"0": 0, "-1": 0, "1": 1} | {name: y for y, name in enumerate(self.classes)},
-            "inputs": [{"column": j, "categories": None} for j in range(width)],
-            "named": True,
-        }
-        return meaning.encode_new(frame, layout, may_fill=self.transform.fill is not None)
+        layout = self.layout or Layout(
+            columns=[*self.features, "class"],
+            target=width,
+            labels={"0": 0, "-1": 0, "1": 1, self.classes[0]: 0, self.classes[1]: 1},
+            inputs=[{"column": j, "categories": None} for j in range(width)],
+            named=True,
+        )
+        return read_new_rows(
+            sheet,
+            layout,
+            header=header,
+            decimal=decimal,
+            may_fill=self.transform.fill is not None,
+            may_widen=self.layout is not None,
+        )

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+from runner.datasets.readers.layout import Layout
 from runner.errors import BadInput
 
 RESULT_FORMAT = 1
@@ -19,7 +20,7 @@ class InputDescription(TypedDict):
     features: Sequence[str] | None  # None for images
     image_shape: Sequence[int] | None
     classes: Sequence[str]
-    layout: dict[str, Any] | None  # how a file's columns became the features
+    layout: Layout | None  # how a file's columns became the features
 
 
 class Provenance(TypedDict):

@@ -16,7 +16,7 @@ from runner.user_code import read_source
 def code_hash() -> str:
     """Of the code that turns settings and a table into numbers."""
     return source_hash(
-        *("examples.py", "streams.py", "neurons/*.py", "datasets/*.py"),
+        *("examples.py", "streams.py", "neurons/*.py", "datasets/**/*.py"),
         *("analysis/metrics.py", "analysis/statistics.py", "runs/compute.py"),
     )
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from mlflow.pyfunc.model import PythonModel
 
-from runner.datasets.cells import label_key, tidy
-from runner.datasets.meaning import indicated
+from runner.datasets.readers.cells import indicated, label_key, tidy
 from runner.datasets.transform import Transform
 from runner.examples import decimal_places
 from runner.neurons.maths import activate, fires
