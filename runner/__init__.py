@@ -11,7 +11,7 @@ __all__ = ["BadInput", "Failure", "Run", "SweepResult", "run", "sweep"]
 
 
 def __getattr__(name: str) -> Any:
-    """The Python interface loads on first use, so that the command starts quickly."""
+    """Load the Python interface on first use, so that the command starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'runner' has no attribute {name!r}")
     from runner import api

@@ -1,39 +1,40 @@
 """`runner.run` and `runner.sweep`: the command's path, with Python values in and out."""
 
-import contextlib
 import functools
 import io
-import shlex
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from runner.analysis.finished import Row
+from runner.analysis.diagnosis import diagnose
+from runner.analysis.finished import FinishedRun
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.composition import Composer
 from runner.config.grid import Axis, grid_from_yaml
 from runner.config.params import as_text
-from runner.config.plan import make_plan, public_command
+from runner.config.plan import make_plan
+from runner.datasets.formats import from_memory
+from runner.datasets.meaning import settle_header
 from runner.datasets.own import Given
 from runner.errors import BadInput, Failure
 from runner.examples import Floats, Labels
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
 from runner.reports.summaries import answer_lines, summary_table
-from runner.runs import course
+from runner.runs import stored
 from runner.runs.expecting import Check
 from runner.runs.records import result_document
-from runner.runs.store_writer import Logbook
-from runner.runs.sweep import Sweep
+from runner.runs.store_writer import StoreWriter
+from runner.runs.sweep import run_sweep
+from runner.runs.tasks import Listener, Sweep
 from runner.tracking import reading
-
-if TYPE_CHECKING:
-    import pandas as pd
+from runner.tracking.location import Location
 
 Overrides = str | Sequence[str] | Mapping[str, Any]
 
@@ -50,35 +51,30 @@ class Run:
     run_id: str | None = None
     checks: list[Check] = field(default_factory=list, repr=False)
     _document: ResultFile = field(kw_only=True, repr=False)
-    _trials: Callable[[], Any] = field(default=dict, repr=False)
-    _diagnose: Callable[[], str | None] = field(default=lambda: None, repr=False)
+    _trials: Any = field(default=None, repr=False)
+    _diagnosis: str | None = field(default=None, repr=False)
+    _result: Result | None = field(default=None, repr=False)  # of a single run
 
     @functools.cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """The learning curves, indexed by epoch."""
-        import pandas as pd
-
         curves = self._document["curves"]
         columns = {name: pd.Series(c["values"], c["epochs"], float) for name, c in curves.items()}
         return pd.DataFrame(columns).rename_axis("epoch")
 
     @functools.cached_property
-    def trials(self) -> "pd.DataFrame":
+    def trials(self) -> pd.DataFrame:
         """A row for each trial or fold; empty for a plain run."""
-        import pandas as pd
-
-        return pd.DataFrame(self._trials())
+        return pd.DataFrame(self._trials)
 
     @property
-    def table(self) -> "pd.DataFrame":
-        import pandas as pd
-
+    def table(self) -> pd.DataFrame:
         return pd.DataFrame([{"outcome": self.outcome} | self.metrics])
 
     @functools.cached_property
     def diagnosis(self) -> str | None:
-        """Of a single run, and of those runs of a sweep that were analysed."""
-        return self._diagnose()
+        """The diagnosis of a single run, or of a sweep's run that was analysed."""
+        return diagnose(self._result) if self._result else self._diagnosis
 
     def outputs(self, x: Any) -> Floats:
         """The activation's output for raw rows: an array, or a DataFrame matched by name."""
@@ -91,9 +87,6 @@ class Run:
     def _respond(self, x: Any) -> tuple[Floats, Floats, Labels]:
         predictor = Predictor(self._document)
         if hasattr(x, "columns"):
-            from runner.datasets.formats import from_memory
-            from runner.datasets.meaning import settle_header
-
             x, _ = predictor.encode(settle_header(from_memory(x, "The DataFrame"), None, None))
         try:
             rows = np.atleast_2d(np.asarray(x, np.float64))
@@ -106,7 +99,7 @@ class Run:
 
 @dataclass(eq=False)
 class SweepResult:
-    table: "pd.DataFrame"  # a row for each setting, with seeds folded together
+    table: pd.DataFrame  # a row for each setting, with seeds folded together
     answer: str
     runs: list[Run] = field(repr=False)
     winners: list[Run] = field(repr=False)  # one for each dataset: the best setting's first seed
@@ -135,11 +128,11 @@ def run(
     `data` is a DataFrame or a pair (x, y). The run is logged to MLflow with `track=True`, or when
     a `tracking` setting is given.
     """
-    done, runs, _ = _execute(overrides, settings, _given(data, x, y), track, multirun=False)
+    done, runs = _execute(overrides, settings, _given(data, x, y), track, multirun=False)
     if done.failures:
         raise Failure(done.failures[0][1])
     (only,) = runs.values()
-    only._diagnose = functools.partial(_diagnose, *done.results.values())
+    (only._result,) = done.results.values()
     return only
 
 
@@ -152,37 +145,30 @@ def sweep(
     **settings: Any,
 ) -> SweepResult:
     """As `run`, over lists and ranges: `sweep("neuron=perceptron,sigmoid", seed=range(5))`."""
-    import pandas as pd
-
-    done, runs, checks = _execute(overrides, settings, _given(data, x, y), track, multirun=True)
+    done, runs = _execute(overrides, settings, _given(data, x, y), track, multirun=True)
     if not runs:
         raise Failure(done.failures[0][1])
     for kind, problems in (("failed", done.failures), ("left out", done.plan.left_out)):
         if problems:
             warnings.warn(f"{len(problems)} {kind}; first {': '.join(problems[0])}", stacklevel=2)
-    summary: Summary = done.summary()
+    summary = Summary(done.runs, done.selection().view)
     return SweepResult(
         table=pd.DataFrame(summary_table(summary, "json").records()),
         answer="\n".join(answer_lines(summary)),
         runs=list(runs.values()),
-        winners=[runs[c.winner.rows[0]] for c in summary.contests if c.winner],
+        winners=[runs[winner] for winner in summary.winners],
         failures=done.failures,
         left_out=done.plan.left_out,
-        checks=checks,
-        run_id=done.logbook.parent_id if done.logbook else None,
+        checks=done.checks,
+        run_id=done.store.parent_id if done.store else None,
     )
-
-
-def _diagnose(result: Result) -> str:
-    from runner.analysis.diagnosis import diagnose
-
-    return diagnose(result)
 
 
 def _given(data: Any, x: Any, y: Any) -> Given | None:
     if (x is None) != (y is None) or (data is not None and x is not None):
         raise BadInput("Give either data=..., or both x=... and y=...")
-    data = data if x is None else (x, y)
+    if x is not None:
+        return Given((x, y))
     return None if data is None else Given(data)
 
 
@@ -206,16 +192,16 @@ def _execute(
     given: Given | None,
     track: bool | None,
     multirun: bool,
-) -> tuple[Sweep, dict[Row, Run], list[Check]]:
+) -> tuple[Sweep, dict[FinishedRun, Run]]:
     lines: list[str] = []
     axes: list[Axis] = []
     for item in (*overrides, settings):
         if isinstance(item, Mapping):
             axes += grid_from_yaml(_plain(item), "Settings", Composer().names, Path()).values()
-        elif isinstance(item, str) or (
-            isinstance(item, Sequence) and all(isinstance(i, str) for i in item)
-        ):
-            lines += [item] if isinstance(item, str) else item
+        elif isinstance(item, str):
+            lines.append(item)
+        elif isinstance(item, Sequence) and all(isinstance(line, str) for line in item):
+            lines += item
         else:
             raise BadInput(
                 "Overrides are text such as 'seed=1', or dicts. Pass data as data=, or x= and y=."
@@ -227,59 +213,47 @@ def _execute(
         raise BadInput(
             "tracking settings have no effect with track=False. Remove one or the other."
         )
-    lines += map(str, axes)
-    is_tracked = track or plan.names_tracking
-    if plan.launcher and not is_tracked:
+    collector = _Collector()
+    if track or plan.names_tracking:
+        with StoreWriter(plan, [*lines, *map(str, axes)], may_fork=False) as store:
+            done = run_sweep(plan, store, collector)
+            for finished in done.runs:
+                if finished not in collector.contents:  # reused, or computed by a launcher
+                    collector.contents[finished] = store.workers.call(_read_back, finished)
+    elif plan.launcher:
         raise BadInput("A launcher's results come back through the store. Add track=True.")
-    logbook = (
-        Logbook(plan, shlex.join(public_command(plan, lines)), in_process=True)
-        if is_tracked
-        else None
-    )
-
-    computed: dict[Row, tuple[ResultFile, Any]] = {}
-
-    def collect(row: Row, result: Result) -> None:
-        computed[row] = result_document(result, row.chosen, thinned=False), result.trials
-
-    with logbook.closing() if logbook else contextlib.nullcontext():
-        done = Sweep(plan, logbook, collect)
-        course.check(done)
-        course.carry_out(done)
-        if logbook or plan.options.analysis == "all":
-            from runner.runs.concluding import conclude
-
-            checks = conclude(done, forks=0).checks
-        else:
-            checks = done.check_expectations()
-        for row in done.rows:
-            if logbook and row not in computed:
-                computed[row] = logbook.desk.call(_read_back, row)
-    return done, {row: _run(row, *computed[row], checks) for row in done.rows}, checks
+    else:
+        done = run_sweep(plan, None, collector)
+    return done, {one: _as_run(one, *collector.contents[one], done.checks) for one in done.runs}
 
 
-def _read_back(location: Any, row: Row) -> tuple[ResultFile, Any]:
-    import pandas as pd
+class _Collector(Listener):
+    """Keeps each run's result.json and trials, and lets go of its data."""
 
-    from runner.runs.stored import document_of
+    def __init__(self) -> None:
+        self.contents: dict[FinishedRun, tuple[ResultFile, Any]] = {}
 
-    has_trials = "epochs_std" in row.metrics
-    trials = has_trials and pd.read_csv(
-        io.BytesIO(reading.read_artifact(location, row, "trials.csv"))
-    )
-    return document_of(location, row), trials if has_trials else None
+    def computed(self, run: FinishedRun, result: Result) -> None:
+        self.contents[run] = result_document(result, run.chosen, thinned=False), result.trials
 
 
-def _run(row: Row, document: ResultFile, trials: Any, checks: list[Check]) -> Run:
+def _read_back(location: Location, run: FinishedRun) -> tuple[ResultFile, Any]:
+    trials = None
+    if run.has_trials:
+        trials = pd.read_csv(io.BytesIO(reading.read_artifact(location, run, "trials.csv")))
+    return stored.document_of(location, run), trials
+
+
+def _as_run(run: FinishedRun, document: ResultFile, trials: Any, checks: list[Check]) -> Run:
     return Run(
         weights=np.array(document["weights"]),
         bias=document["bias"],
-        outcome=row.outcome,
-        metrics=row.metrics,
+        outcome=run.outcome,
+        metrics=run.metrics,
         config=document["config"],
-        run_id=row.run_id or None,
+        run_id=run.run_id or None,
         checks=checks,
         _document=document,
-        _trials=lambda: trials,
-        _diagnose=lambda: row.diagnosis,
+        _trials=trials,
+        _diagnosis=run.diagnosis,
     )

@@ -26,10 +26,8 @@ def spare_forks(busy: int = 1) -> int:
     return min(max(cores() - max(busy, 1), 0), 3) if CAN_FORK else 0
 
 
-def process_pool(
-    workers: int, prepare: Callable[..., object] = int, *arguments: Any
-) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(workers, CONTEXT, partial(_start, prepare, *arguments))
+def process_pool(workers: int, prepare: Callable[[], object] | None = None) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(workers, CONTEXT, partial(_start, prepare))
 
 
 def start_process(function: Callable[..., object], *arguments: Any) -> BaseProcess:
@@ -40,7 +38,7 @@ def start_process(function: Callable[..., object], *arguments: Any) -> BaseProce
 
 
 def end(process: BaseProcess) -> None:
-    """At once, and with whatever it has started."""
+    """Kill a process, and whatever it has started."""
     _kill_group(process.pid)
     process.kill()
     process.join()
@@ -52,17 +50,14 @@ def _kill_group(leader: int | None) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def _become_worker() -> None:
+def _start(function: Callable[..., object] | None, *arguments: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(os, "setpgid"):  # a signal to the whole group then reaches only the parent
         os.setpgid(0, 0)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _start(prepare: Callable[..., object], *arguments: Any) -> None:
-    _become_worker()
-    prepare(*arguments)
+    if function:
+        function(*arguments)
 
 
 def _end_with_parent() -> None:

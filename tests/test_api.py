@@ -1,5 +1,7 @@
 """`runner.run` and `runner.sweep`."""
 
+import gc
+import weakref
 from pathlib import Path
 
 import nbformat
@@ -31,6 +33,17 @@ def test_arrays_and_frames_give_what_the_gate_gives():
     for run in (runner.run(BY_HAND, x=np.array(X), y=Y), from_frame):
         assert (list(run.weights), run.bias) == ([2, 1], -3)
     assert list(from_frame.predict(pd.DataFrame({"b": [1.4, 0], "a": [0, 1.5]}))) == [0, 1]
+
+
+def test_the_arrays_of_earlier_calls_are_not_kept_alive():
+    arrays = []
+    for shift in range(10):
+        x = np.array(X, float) + shift
+        arrays.append(weakref.ref(x))
+        runner.run(BY_HAND, x=x, y=Y)
+    del x
+    gc.collect()
+    assert [array() is None for array in arrays] == [True] * 10
 
 
 def test_a_sweep_gives_a_table_and_a_winner():

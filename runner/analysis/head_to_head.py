@@ -1,20 +1,21 @@
 """One neuron or activation against another, paired by seed: same split, start and order."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.analysis.statistics import Spread, spread
-from runner.analysis.summary import Contest, Group, Summary
+from runner.analysis.summary import Group, Ranking, Summary
 from runner.config.params import describe
 
 # A run's value of a metric in each of its trials, where it has several.
-Trials = Callable[[Row, str], list[float]]
+Trials = Callable[[FinishedRun, str], list[float]]
 
 
 @dataclass(frozen=True)
-class Match:
+class PairedComparison:
     dataset: str
     shared: str  # the settings that both sides have
     names: tuple[str, str]
@@ -23,72 +24,71 @@ class Match:
     difference: Spread  # the first less the second
 
     @property
+    def where(self) -> str:
+        return f"{self.dataset}, {self.shared}" if self.shared else self.dataset
+
+    @property
     def is_evidence(self) -> bool:
         low, high = self.difference.ci_low, self.difference.ci_high
         return low is not None and high is not None and (low > 0 or high < 0)
 
 
-def head_to_head(summary: Summary, trials: Trials) -> list[Match]:
-    matches = []
-    for contest in summary.contests:
-        for first, second in _opponents(summary, contest):
-            differing = [
-                k for k in summary.setting_keys if first.params.get(k) != second.params.get(k)
-            ]
-            shared = describe(first.params, (k for k in summary.setting_keys if k not in differing))
-            names = describe(first.params, differing), describe(second.params, differing)
-            accuracies = (f"{part}_accuracy" for part in ("test", "validation", "train"))
-            accuracy = next(m for m in accuracies if first.spread(m) and second.spread(m))
-            for metric in (accuracy, "correction_flips"):
-                if first.spread(metric) and second.spread(metric):
-                    pairs = _pairs(first, second, metric, trials)
-                    if pairs:
-                        difference = spread([a - b for a, b in pairs])
-                        matches.append(
-                            Match(contest.dataset, shared, names, metric, pairs, difference)
-                        )
-    return matches
+def head_to_head(summary: Summary, trials: Trials) -> list[PairedComparison]:
+    comparisons = []
+    for ranking in summary.rankings:
+        for first, second in _opponents(summary, ranking):
+            one, other = first.settings, second.settings
+            differing = [key for key in summary.setting_keys if one.get(key) != other.get(key)]
+            shared = describe(one, (key for key in summary.setting_keys if key not in differing))
+            names = describe(one, differing), describe(other, differing)
+            for metric in _metrics(first, second):
+                if pairs := _pairs(first, second, metric, trials):
+                    difference = spread([a - b for a, b in pairs])
+                    comparisons.append(
+                        PairedComparison(ranking.dataset, shared, names, metric, pairs, difference)
+                    )
+    return comparisons
 
 
-def _kind(group: Group) -> tuple[str, str]:
-    return group.params["neuron"], group.params["activation"]
+def _metrics(first: Group, second: Group) -> list[str]:
+    """The most telling accuracy that both have, and the flips if both have those."""
+
+    def in_both(*metrics: str) -> list[str]:
+        return [metric for metric in metrics if first.spread(metric) and second.spread(metric)]
+
+    accuracies = in_both("test_accuracy", "validation_accuracy", "train_accuracy")
+    return accuracies[:1] + in_both("correction_flips")
 
 
-def _opponents(summary: Summary, contest: Contest) -> Iterator[tuple[Group, Group]]:
-    """Groups whose other settings agree. Failing any, the best of each kind."""
-    entrants = [group for group in contest.groups if "diverged" not in group.outcomes]
+def _opponents(summary: Summary, ranking: Ranking) -> Iterator[tuple[Group, Group]]:
+    """Pair groups whose other settings agree. Failing any, pair the best of each kind."""
+    entrants = [group for group in ranking.groups if "diverged" not in group.outcomes]
+    kinds = dict.fromkeys(group.kind for group in entrants)
     # A setting with one value for each kind, such as its default rate, is part of that kind.
-    kinds = len(set(map(_kind, entrants)))
     free = [
         key
         for key in summary.setting_keys
-        if len({(_kind(group), group.params.get(key)) for group in entrants}) > kinds
+        if len({(group.kind, group.settings.get(key)) for group in entrants}) > len(kinds)
     ]
-    alike: dict[object, list[Group]] = {}
+    alike = defaultdict(list)
     for group in entrants:
-        alike.setdefault(tuple(map(group.params.get, free)), []).append(group)
-    fields = [groups for groups in alike.values() if len(set(map(_kind, groups))) > 1]
-    if not fields:
-        ranked = sorted(entrants, key=lambda group: summary.score(group, contest.metric))
-        fields = [
-            [
-                next(g for g in ranked if _kind(g) == kind)
-                for kind in dict.fromkeys(map(_kind, entrants))
-            ]
-        ]
-    for groups in fields:
-        yield from (
-            pair for pair in itertools.combinations(groups, 2) if _kind(pair[0]) != _kind(pair[1])
-        )
+        alike[tuple(map(group.settings.get, free))].append(group)
+    mixed = [groups for groups in alike.values() if len({group.kind for group in groups}) > 1]
+    if not mixed:
+        ranked = sorted(entrants, key=lambda group: summary.score(group, ranking.metric))
+        mixed = [[next(group for group in ranked if group.kind == kind) for kind in kinds]]
+    for groups in mixed:
+        for first, second in itertools.combinations(groups, 2):
+            if first.kind != second.kind:
+                yield first, second
 
 
 def _pairs(first: Group, second: Group, metric: str, trials: Trials) -> list[tuple[float, float]]:
-    by_seed = {row.params["seed"]: row for row in second.rows}
-    runs = [
-        (row, by_seed[row.params["seed"]]) for row in first.rows if row.params["seed"] in by_seed
-    ]
-    if len(runs) == 1 and all(f"{metric}_std" in row.metrics for row in runs[0]):
+    """Both sides' values for each seed; with one seed, for each of its trials."""
+    by_seed = {run.settings["seed"]: run for run in second.runs}
+    runs = [(a, by_seed[a.settings["seed"]]) for a in first.runs if a.settings["seed"] in by_seed]
+    if len(runs) == 1 and all(f"{metric}_std" in run.metrics for run in runs[0]):
         a, b = runs[0]
-        if all(a.params.get(key) == b.params.get(key) for key in ("repeats", "folds")):
+        if all(a.settings.get(key) == b.settings.get(key) for key in ("repeats", "folds")):
             return list(zip(trials(a, metric), trials(b, metric), strict=True))
     return [(a.metrics[metric], b.metrics[metric]) for a, b in runs]

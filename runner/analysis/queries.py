@@ -1,25 +1,28 @@
 """Filter and sort stored runs. Numbers compare as numbers, which MLflow's own filters do not."""
 
+import contextlib
 import operator
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.analysis.summary import Group, Summary
+from runner.config.params import as_text, is_number
 from runner.errors import BadInput, nearest
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def column_for(name: str, rows: Sequence[Row], kind: str = "setting or metric") -> str:
+def column_for(name: str, runs: Sequence[FinishedRun], kind: str = "setting or metric") -> str:
     """The full name of a column; `learning_rate` will do for `training.learning_rate`."""
     name = name.strip().removeprefix("params.").removeprefix("metrics.")
     known = {"outcome"} if kind == "setting or metric" else set()
-    for row in rows:
-        known.update(
-            row.params if "setting" in kind else (), row.metrics if "metric" in kind else ()
-        )
+    for run in runs:
+        if kind != "metric":
+            known.update(run.settings)
+        if kind != "setting":
+            known.update(run.metrics)
     found = [name] if name in known else [key for key in known if key.endswith(f".{name}")]
     if len(found) != 1:
         raise BadInput(f"These runs have no {kind} {name!r}. {nearest(name, found or known)}")
@@ -27,52 +30,63 @@ def column_for(name: str, rows: Sequence[Row], kind: str = "setting or metric") 
 
 
 def _comparable(value: Any) -> tuple[int, Any]:
-    """Numbers before text, and each in its own order."""
-    try:
-        return 0, int(value) if isinstance(value, str) and value.isdigit() else float(value)
-    except (TypeError, ValueError):
-        return 1, "null" if value is None else str(value).replace(" ", "")
+    """A key that puts numbers before text, and each in its own order."""
+    return (0, value) if is_number(value) else (1, as_text(value).replace(" ", ""))
 
 
-def _cell(row: Row, column: str) -> Any:
-    return row.outcome if column == "outcome" else row.params.get(column, row.metrics.get(column))
+def _typed_number(word: str) -> float | None:
+    """The number that the user typed, if it is one. A large seed would not fit a float."""
+    with contextlib.suppress(ValueError):
+        return int(word) if word.isdigit() else float(word)
+    return None
 
 
-def _test(text: str, rows: Sequence[Row]) -> Callable[[Row], bool]:
+def _cell(run: FinishedRun, column: str) -> Any:
+    return run.outcome if column == "outcome" else run.settings.get(column, run.metrics.get(column))
+
+
+def _test(text: str, runs: Sequence[FinishedRun]) -> Callable[[FinishedRun], bool]:
     parts = re.fullmatch(r"([^<>=!]+)(<=|>=|!=|==?|<|>)(.+)", text)
     if not parts:
         raise BadInput(
             f"--filter must be like dataset=spam or 'test_accuracy>0.8', but {text!r} was given."
         )
-    column, sign, given = column_for(parts[1], rows), parts[2], parts[3].strip(" '\"")
-    if sign not in _ORDERINGS:
-        wanted = set(map(_comparable, re.findall(r"\[.*?\]|[^,]+", given)))
-        return lambda row: (_comparable(_cell(row, column)) in wanted) != (sign == "!=")
-    is_text, bound = _comparable(given)
-    if is_text:
+    column, sign, given = column_for(parts[1], runs), parts[2], parts[3].strip(" '\"")
+    bound = _typed_number(given)
+    if sign in _ORDERINGS and bound is None:
         raise BadInput(
             f"--filter {text!r} needs one number after {sign}. Repeat --filter for several tests."
         )
-    return lambda row: (
-        (cell := _comparable(_cell(row, column)))[0] == 0 and _ORDERINGS[sign](cell[1], bound)
-    )
+    words = re.findall(r"\[.*?\]|[^,]+", given)
+    numbers = [number for number in map(_typed_number, words) if number is not None]
+    listed = set(map(_comparable, words + numbers))
+
+    def passes(run: FinishedRun) -> bool:
+        cell = _cell(run, column)
+        if sign in _ORDERINGS and bound is not None:
+            return is_number(cell) and _ORDERINGS[sign](cell, bound)
+        is_listed = _comparable(cell) in listed
+        return not is_listed if sign == "!=" else is_listed
+
+    return passes
 
 
-def matching(rows: list[Row], filters: Sequence[str]) -> list[Row]:
-    tests = [_test(text, rows) for text in filters]
-    kept = [row for row in rows if all(test(row) for test in tests)]
+def matching(runs: list[FinishedRun], filters: Sequence[str]) -> list[FinishedRun]:
+    tests = [_test(text, runs) for text in filters]
+    kept = [run for run in runs if all(test(run) for test in tests)]
     if not kept:
         raise BadInput(
-            f"None of the {len(rows):,} runs passes --filter {' and '.join(filters)}. Loosen it."
+            f"None of the {len(runs):,} runs passes --filter {' and '.join(filters)}. Loosen it."
         )
     return kept
 
 
 def ordered(summary: Summary, by: str) -> tuple[list[Group], list[str]]:
     """The groups in order, with those that lack the column last; and the column, if a metric."""
-    column = column_for(by.lstrip("-"), summary.rows)
-    is_metric = any(column in row.metrics for row in summary.rows)
-    values = {g: g.mean(column) if is_metric else _cell(g.rows[0], column) for g in summary.groups}
+    column = column_for(by.lstrip("-"), summary.runs)
+    is_metric = any(column in run.metrics for run in summary.runs)
+    values = {g: g.mean(column) if is_metric else _cell(g.runs[0], column) for g in summary.groups}
     having = [group for group, value in values.items() if value is not None]
     having.sort(key=lambda group: _comparable(values[group]), reverse=by.startswith("-"))
-    return having + [g for g, value in values.items() if value is None], [column] * is_metric
+    lacking = [group for group, value in values.items() if value is None]
+    return having + lacking, [column] if is_metric else []

@@ -2,41 +2,46 @@
 
 import functools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from runner.analysis.finished import Row, View
+from runner.analysis.finished import FinishedRun, View
 from runner.analysis.statistics import Spread, spread
-from runner.config.params import Params, describe, names_dataset
+from runner.config.params import Settings, describe, names_dataset
 from runner.names import STATISTICS
 
 _LOWER_IS_BETTER = ("loss", "updates", "epochs")
+_SECTIONS = ("dataset", "neuron", "activation", "training")
 
 
 @dataclass(eq=False)
 class Group:
     """The runs of one setting: they differ only in their seeds."""
 
-    rows: list[Row]
+    runs: list[FinishedRun]
     _spreads: dict[str, Spread | None] = field(default_factory=dict)
 
     @property
-    def params(self) -> Params:
-        return self.rows[0].params
+    def settings(self) -> Settings:
+        return self.runs[0].settings
+
+    @property
+    def kind(self) -> tuple[str, str]:
+        return self.settings["neuron"], self.settings["activation"]
 
     @property
     def outcomes(self) -> Counter[str]:
-        return Counter(row.outcome for row in self.rows)
+        return Counter(run.outcome for run in self.runs)
 
     def spread(self, metric: str) -> Spread | None:
-        """Over the seeds; for a lone run, over its own trials. None unless every run has it."""
+        """The spread over the seeds, or over a lone run's trials; None if a run lacks it."""
         if metric not in self._spreads:
-            values = [row.metrics[metric] for row in self.rows if metric in row.metrics]
-            if len(values) < len(self.rows):
+            values = [run.metrics[metric] for run in self.runs if metric in run.metrics]
+            if len(values) < len(self.runs):
                 self._spreads[metric] = None
             elif len(values) == 1:
-                stored = (self.rows[0].metrics.get(f"{metric}_{s}") for s in STATISTICS)
+                stored = (self.runs[0].metrics.get(f"{metric}_{s}") for s in STATISTICS)
                 self._spreads[metric] = Spread(values[0], *stored)
             else:
                 self._spreads[metric] = spread(values)
@@ -47,144 +52,139 @@ class Group:
         return None if found is None else found.mean
 
 
-@dataclass(frozen=True)
-class Contest:
-    """The settings tried on one dataset."""
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The settings that were tried on one dataset, and the best of them."""
 
     dataset: str
     groups: list[Group]
     metric: str
-    winner: Group | None  # none if every setting diverged
-    ties: int  # other settings that are just as good
+    winner: Group | None = None  # none if every setting diverged
+    score: tuple[float, float] = (math.inf, 0)  # the winner's
+    ties: int = 0  # other settings that are just as good
 
 
 class Summary:
+    """Runs folded into groups: by setting, by the keys in `group_by`, or `each` by itself."""
+
     def __init__(
         self,
-        rows: Iterable[Row],
+        runs: Iterable[FinishedRun],
         view: View,
         group_by: Sequence[str] | None = None,
         each: bool = False,
     ) -> None:
         # The same run stored twice is still one measurement.
-        self.rows = list(rows if each else {row.fingerprint: row for row in rows}.values())
+        self.runs = list(runs if each else {run.fingerprint: run for run in runs}.values())
         self.each = each
         self.rank_by, self.swept, self.show = view.rank_by, view.swept, view.show
         self.varying = self._varying_keys()
-        self.keys = (
-            [key for key in self.varying if key != "seed" or each]
-            if group_by is None
-            else list(group_by)
-        )
+        self.keys = list(group_by or (key for key in self.varying if key != "seed" or each))
+        self.dataset_keys = [key for key in self.keys if names_dataset(key)]
+        self.setting_keys = [key for key in self.keys if not names_dataset(key)]
         self.is_by_setting = group_by is None and not each
         groups: dict[object, Group] = {}
-        for row in self.rows:
+        for run in self.runs:
             if each:
-                setting: object = row
+                setting: object = run
             elif group_by is None:
-                setting = (row.version, frozenset((row.params | {"seed": ""}).items()))
+                setting = (run.version, frozenset((run.settings | {"seed": ""}).items()))
             else:
-                setting = tuple(row.params.get(key) for key in group_by)
-            groups.setdefault(setting, Group([])).rows.append(row)
+                setting = tuple(map(run.settings.get, group_by))
+            groups.setdefault(setting, Group([])).runs.append(run)
         self.groups = list(groups.values())
 
     def _varying_keys(self) -> list[str]:
-        """A default that merely follows the dataset or the neuron does not count as varying."""
-        chosen = dict.fromkeys(
-            key for keys in dict.fromkeys(r.chosen for r in self.rows) for key in keys
-        )
-        keys = [*chosen, *(key for key in (*self.swept, "activation") if key not in chosen)]
-        varying = [key for key in keys if len({row.params.get(key) for row in self.rows}) > 1]
-        implied = len({(r.params["neuron"], r.params["activation"]) for r in self.rows}) == len(
-            {r.params["neuron"] for r in self.rows}
-        )
-        if implied and "activation" in varying and "activation" not in self.swept:
+        """The settings that differ, less defaults that merely follow the dataset or the neuron."""
+        chosen = [key for run in self.runs for key in run.chosen]
+        varying = _differing(dict.fromkeys((*chosen, *self.swept, "activation")), self.runs)
+        kinds = {(run.settings["neuron"], run.settings["activation"]) for run in self.runs}
+        follows_neuron = len(kinds) == len({neuron for neuron, _ in kinds})
+        if follows_neuron and "activation" in varying and "activation" not in self.swept:
             varying.remove("activation")
-        return sorted(varying, key=_place)
+        return sorted(varying, key=_column_order)
 
     @functools.cached_property
     def has_versions(self) -> bool:
-        """Whether some rows differ only by a change of data or code."""
-        shown = {(g.rows[0].version, *map(g.params.get, self.keys)) for g in self.groups}
-        return len({row[1:] for row in shown}) < len(shown)
+        """Whether some groups differ only by a change of data or code."""
+        shown = {(g.runs[0].version, *map(g.settings.get, self.keys)) for g in self.groups}
+        return len({cells[1:] for cells in shown}) < len(shown)
 
     @functools.cached_property
-    def dataset_keys(self) -> list[str]:
-        return [key for key in self.keys if names_dataset(key)]
-
-    @functools.cached_property
-    def setting_keys(self) -> list[str]:
-        return [key for key in self.keys if not names_dataset(key)]
-
-    @functools.cached_property
-    def contests(self) -> list[Contest]:
+    def rankings(self) -> list[Ranking]:
+        """One for each dataset."""
         if not self.is_by_setting:
             return []
-        by_dataset: dict[tuple[str | None, ...], list[Group]] = {}
+        by_name = defaultdict(list)
+        by_dataset = defaultdict(list)
         for group in self.groups:
-            by_dataset.setdefault(tuple(map(group.params.get, self.dataset_keys)), []).append(group)
-        return [self._contest(groups) for groups in by_dataset.values()]
+            by_name[group.settings["dataset"]].append(group)
+            by_dataset[tuple(map(group.settings.get, self.dataset_keys))].append(group)
+        naming = {name: _differing(self.dataset_keys, alike) for name, alike in by_name.items()}
+        rankings = []
+        for groups in by_dataset.values():
+            settings = groups[0].settings
+            dataset = describe(settings, ("dataset", *naming[settings["dataset"]]))
+            rankings.append(self._rank(dataset, groups))
+        return rankings
 
-    def _contest(self, groups: list[Group]) -> Contest:
+    def _rank(self, dataset: str, groups: list[Group]) -> Ranking:
         entrants = [group for group in groups if "diverged" not in group.outcomes]
-        validated = entrants and all(g.spread("validation_accuracy") for g in entrants)
-        part = "validation" if validated else "train"
-        metric = self.rank_by if self.rank_by in ("updates", "epochs") else f"{part}_{self.rank_by}"
+        if self.rank_by in ("updates", "epochs"):
+            metric = self.rank_by
+        elif entrants and all(group.spread("validation_accuracy") for group in entrants):
+            metric = f"validation_{self.rank_by}"
+        else:
+            metric = f"train_{self.rank_by}"
         scores = {group: self.score(group, metric) for group in entrants if group.spread(metric)}
-        winner = min(scores, key=scores.__getitem__, default=None)
-        ties = list(scores.values()).count(scores[winner]) - 1 if winner else 0
-        params = groups[0].params
-        name = describe(params, ("dataset", *self._telling[params["dataset"]]))
-        return Contest(name, groups, metric, winner, ties)
+        if not scores:
+            return Ranking(dataset, groups, metric)
+        winner = min(scores, key=scores.__getitem__)
+        ties = list(scores.values()).count(scores[winner]) - 1
+        return Ranking(dataset, groups, metric, winner, scores[winner], ties)
 
     @functools.cached_property
-    def _telling(self) -> dict[str, list[str]]:
-        """By dataset, those of its settings that vary."""
-        kinds: dict[str, list[Group]] = {}
-        for group in self.groups:
-            kinds.setdefault(group.params["dataset"], []).append(group)
-        return {kind: _differing(self.dataset_keys, groups) for kind, groups in kinds.items()}
+    def winners(self) -> list[FinishedRun]:
+        """The first run of the best setting on each dataset."""
+        return [ranking.winner.runs[0] for ranking in self.rankings if ranking.winner]
 
     @functools.cached_property
-    def hardest_first(self) -> list[Contest]:
-        """The contests that have a winner, from the worst winning score."""
-        scores = {
-            i: self.score(c.winner, c.metric) for i, c in enumerate(self.contests) if c.winner
-        }
-        return [self.contests[i] for i in sorted(scores, key=scores.__getitem__, reverse=True)]
+    def hardest_first(self) -> list[Ranking]:
+        """The rankings that have a winner, from the worst winning score."""
+        won = [ranking for ranking in self.rankings if ranking.winner]
+        return sorted(won, key=lambda ranking: ranking.score, reverse=True)
 
     def score(self, group: Group, metric: str) -> tuple[float, float]:
-        """Lower is better: the metric, then the epochs."""
-        value, sign = group.mean(metric), 1 if self.rank_by in _LOWER_IS_BETTER else -1
-        return math.inf if value is None else round(sign * value, 12), group.mean("epochs") or 0
+        """What a group is ranked by: the metric, then the epochs. Lower is better."""
+        value, epochs = group.mean(metric), group.mean("epochs") or 0
+        if value is None:
+            return math.inf, epochs
+        return round(value if self.rank_by in _LOWER_IS_BETTER else -value, 12), epochs
 
-    def name(self, group: Group) -> str:
-        """What sets a group apart from the others on its dataset."""
-        return describe(group.params, self._naming[group] or ["neuron"])
-
-    @functools.cached_property
-    def _naming(self) -> dict[Group, list[str]]:
-        naming = dict.fromkeys(self.groups, self.setting_keys)
-        for contest in self.contests:
-            naming |= dict.fromkeys(contest.groups, _differing(self.setting_keys, contest.groups))
-        return naming
+    def winner_name(self, ranking: Ranking) -> str:
+        """What sets the winner apart from the others on its dataset."""
+        assert ranking.winner is not None
+        keys = _differing(self.setting_keys, ranking.groups)
+        return describe(ranking.winner.settings, keys or ["neuron"])
 
     def only_rescales(self) -> bool:
         """Whether the rate is swept on perceptrons for which it changes no decision."""
         zero = ("neuron.bias", "activation.threshold", "training.margin", "training.l2")
-        rates: dict[object, set[str]] = {}
-        for p in (group.params for group in self.groups):
-            is_plain = p["neuron"] == "perceptron" and p["neuron.weights"] == "zeros"
-            if is_plain and not any(float(p.get(key, 0)) for key in zero):
-                rest = frozenset((p | {"training.learning_rate": "", "seed": ""}).items())
-                rates.setdefault(rest, set()).add(p["training.learning_rate"])
+        rates = defaultdict(set)
+        for group in self.groups:
+            settings = group.settings
+            is_plain = settings["neuron"] == "perceptron" and settings["neuron.weights"] == "zeros"
+            if is_plain and not any(settings.get(key) for key in zero):
+                rest = frozenset((settings | {"training.learning_rate": "", "seed": ""}).items())
+                rates[rest].add(settings["training.learning_rate"])
         return any(len(found) > 1 for found in rates.values())
 
 
-def _differing(keys: list[str], groups: list[Group]) -> list[str]:
-    return [key for key in keys if len({group.params.get(key) for group in groups}) > 1]
+def _differing(keys: Iterable[str], among: Sequence[Group | FinishedRun]) -> list[str]:
+    return [key for key in keys if len({one.settings.get(key) for one in among}) > 1]
 
 
-def _place(key: str) -> tuple[int, bool]:
-    sections, section = ("dataset", "neuron", "activation", "training"), key.partition(".")[0]
-    return (*sections, section).index(section), "." in key
+def _column_order(key: str) -> tuple[int, bool]:
+    section = key.partition(".")[0]
+    place = _SECTIONS.index(section) if section in _SECTIONS else len(_SECTIONS)
+    return place, "." in key

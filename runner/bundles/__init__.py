@@ -1,1 +1,1 @@
-"""The zip that is handed in: its format, and how two sets of numbers compare."""
+"""Handing in: the zip, its export, and its verification and marking."""

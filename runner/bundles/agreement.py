@@ -1,22 +1,28 @@
-"""How far reported numbers agree with recomputed ones, and where they first do not."""
+"""How far reported values agree with recomputed ones, and where they first do not.
 
+Each reported value is looked up by its name. What only this version computes is not missed.
+"""
+
+import csv
+import io
 import math
-import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from html.parser import HTMLParser
 from itertools import zip_longest
 from typing import Any
 
+from runner.analysis.summary import Summary
+from runner.bundles.archive import SUMMARY
+from runner.config.params import is_number
 from runner.model.result_file import ResultFile
+from runner.names import counted
+from runner.reports.summaries import all_cells
+from runner.reports.tables import TextTable, finite
 
 IDENTICAL, CLOSE, DIFFERENT = range(3)
 ROUNDING = 1e-9  # losses and statistics pass through the system's log and exp
 TOLERANCE = 1e-6
-_NUMBER = re.compile(r"-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:e[-+]?\d+)?")
-_CSV_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
-# Which proof that no line separates the rows a linear program finds depends on SciPy's version.
-_WITNESS = re.compile(r"\([^()]*\) lies both(?: (?:between|at|and|\([^()]*\)|of class \w+))+")
 
 
 @dataclass(frozen=True)
@@ -24,63 +30,58 @@ class Agreement:
     level: int = IDENTICAL
     where: str = ""
 
-    def then(self, later: "Agreement") -> "Agreement":
-        """The worse of the two, and of equals the earlier."""
-        return later if later.level > self.level else self
+
+def worst(agreements: Iterable[Agreement]) -> Agreement:
+    """The worst of them, and of equals the first."""
+    return max(agreements, key=lambda found: found.level, default=Agreement())
 
 
-def _level(reported: Any, computed: Any, slack: float = ROUNDING, size: float = 1.0) -> int:
-    if not (type(reported) in (int, float) and type(computed) in (int, float)):
-        return IDENTICAL if reported == computed else DIFFERENT
+def _level(reported: Any, computed: Any, slack: float, size: float) -> int:
     if reported == computed:
         return IDENTICAL
-    if abs(reported) > 1e308 or (float(reported).is_integer() and float(computed).is_integer()):
+    if not (is_number(reported) and is_number(computed)) or abs(reported) > 1e308:
         return DIFFERENT
-    gap = abs(reported - computed) / (max(abs(computed), size) or math.ulp(0))
-    return IDENTICAL if gap <= slack else CLOSE if gap <= TOLERANCE else DIFFERENT
-
-
-def _leaves(name: str, reported: Any, computed: Any) -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(reported, dict) and isinstance(computed, dict):
-        for key in computed | reported:
-            yield from _leaves(f"{name}.{key}".lstrip("."), reported.get(key), computed.get(key))
-    elif isinstance(reported, list) and isinstance(computed, list | tuple):
-        for place, pair in enumerate(zip_longest(reported, computed)):
-            yield from _leaves(f"{name}[{place}]", *pair)
-    else:
-        yield name, reported, computed
-
-
-def _says(name: str, reported: Any, computed: Any) -> str:
-    first, second = ("nothing" if v is None else str(v)[:60] for v in (reported, computed))
-    return f"{name} is reported as {first}, and recomputed as {second}"
+    if float(reported).is_integer() and float(computed).is_integer():  # counts have no tolerance
+        return DIFFERENT
+    gap = abs(reported - computed) / max(abs(computed), size, math.ulp(0))
+    if gap <= slack:
+        return IDENTICAL
+    return CLOSE if gap <= TOLERANCE else DIFFERENT
 
 
 def compare_values(
     name: str, reported: Any, computed: Any, slack: float = ROUNDING, size: float = 1.0
 ) -> Agreement:
-    found = Agreement()
-    for leaf in _leaves(name, reported, computed) if reported != computed else ():
-        if (level := _level(leaf[1], leaf[2], slack, size)) > found.level:
-            found = Agreement(level, _says(*leaf))
-    return found
+    """Compare two values, or dicts or lists of them. A gap is relative to at least `size`."""
+    if reported == computed:
+        return Agreement()
+    if isinstance(reported, dict) and isinstance(computed, dict):
+        parts = [(f"{name}.{key}", value, computed.get(key)) for key, value in reported.items()]
+    elif isinstance(reported, list) and isinstance(computed, list):
+        parts = [(f"{name}[{i}]", *pair) for i, pair in enumerate(zip_longest(reported, computed))]
+    else:
+        said = "nothing" if reported is None else str(reported)[:60]
+        found = "cannot be recomputed" if computed is None else f"recomputed as {computed!s:.60}"
+        level = _level(reported, computed, slack, size)
+        return Agreement(level, f"{name[:200]} is reported as {said}, and {found}")
+    return worst(compare_values(*part, slack, size) for part in parts)
 
 
-def compare_documents(reported: ResultFile, computed: ResultFile) -> Agreement:
-    """The curves come first, because they say in which epoch the two part."""
-    found = Agreement()
+def compare_documents(reported: ResultFile, computed: ResultFile) -> Iterator[Agreement]:
+    """Compare two result.json. The curves come first: they say in which epoch the two part."""
     if reported["curves"] != computed["curves"]:
         theirs, ours = _points(reported), _points(computed)
         for epoch, name in sorted(theirs | ours):
-            pair = theirs.get((epoch, name)), ours.get((epoch, name))
-            found = found.then(compare_values(f"in epoch {epoch}, {name}", *pair))
+            if name in reported["curves"]:
+                pair = theirs.get((epoch, name)), ours.get((epoch, name))
+                yield compare_values(f"in epoch {epoch}, {name}", *pair)
     size = max(map(abs, (*computed["weights"], computed["bias"])))
-    for key in ("weights", "bias"):
-        found = found.then(compare_values(key, reported[key], computed[key], 0.0, size))
-    for key in ("outcome", "metrics", "scaler", "inputs", "curves"):
-        found = found.then(compare_values(key, reported[key], computed[key]))
-    hashes = (document["provenance"]["data_hash"] for document in (reported, computed))
-    return found.then(compare_values("the data's hash", *hashes))
+    yield compare_values("weights", reported["weights"], computed["weights"], 0.0, size)
+    yield compare_values("bias", reported["bias"], computed["bias"], 0.0, size)
+    for key in ("outcome", "metrics", "scaler", "inputs"):
+        yield compare_values(key, reported[key], computed[key])
+    then, now = reported["provenance"], computed["provenance"]
+    yield compare_values("the data's hash", then["data_hash"], now["data_hash"])
 
 
 def _points(document: ResultFile) -> dict[tuple[int, str], float]:
@@ -91,45 +92,79 @@ def _points(document: ResultFile) -> dict[tuple[int, str], float]:
     }
 
 
-def compare_texts(name: str, reported: str, computed: str) -> Agreement:
-    """The numbers of a table or a page, in their order. Its wording and its figures may differ."""
-    if reported == computed:
-        return Agreement()
-    found = Agreement()
-    for theirs, ours in zip_longest(_numbers(name, reported), _numbers(name, computed)):
-        texts = [match and match[0] for match in (theirs, ours)]
-        if texts[0] != texts[1]:
-            first, second = (text and float(text.replace(",", "")) for text in texts)
-            level = _level(first, second)
-            if level > found.level:
-                shown = theirs or ours
-                before = " ".join(shown.string[: shown.start()][-40:].split())
-                found = Agreement(level, _says(f"in {name}, the number after {before!r}", *texts))
-    return found
+def _cell(value: Any) -> Any:
+    """One form for a value and its text in a CSV file, even after a spreadsheet has saved it."""
+    if finite(value) in (None, ""):
+        return None
+    text = str(value).removeprefix("'")  # the guard before text that looks like a formula
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    try:
+        number = int(text) if text.isdigit() else float(text)
+        return number if abs(number) < math.inf else text
+    except ValueError:
+        return text
 
 
-def _numbers(name: str, text: str) -> Iterator[re.Match[str]]:
-    if not name.endswith(".html"):
-        return _CSV_NUMBER.finditer(text)
-    page = _PageText()
-    page.feed(text)
-    return _NUMBER.finditer(_WITNESS.sub("", " ".join(page.pieces)))
+def _read_table(text: str | None, count: int) -> tuple[list[Any], list[list[Any]], str]:
+    """The columns and rows of a CSV file that should have `count` rows, and any fault of shape."""
+    if text is None:
+        return [], [], "is missing"
+    rows = [list(map(_cell, row)) for row in csv.reader(io.StringIO(text, newline="")) if row]
+    columns = rows.pop(0) if rows else []
+    if len(rows) != count:
+        return [], [], f"has {counted(len(rows), 'row')}, and should have {count:,}"
+    if any(len(row) != len(columns) for row in rows):
+        return [], [], "has a row with too many or too few cells"
+    return columns, rows, ""
 
 
-class _PageText(HTMLParser):
-    """What a reader sees, and the data behind the slider."""
+def compare_table(name: str, text: str | None, table: TextTable) -> Agreement:
+    """Compare each column with one of its name. A trace has two `z` if a feature is called so."""
+    columns, rows, fault = _read_table(text, len(table.rows))
+    if fault:
+        return Agreement(DIFFERENT, f"{name} {fault}.")
+    unclaimed = defaultdict(list)
+    for place, column in enumerate(table.columns):
+        unclaimed[_cell(column)].append([_cell(row[place]) for row in table.rows])
+    found = []
+    for place, column in enumerate(columns):
+        labels = [f"{column} of row {number}" for number in range(1, len(rows) + 1)]
+        options = unclaimed[column] or [[None] * len(rows)]
+        found.append(_claim_best(labels, [row[place] for row in rows], options))
+    return _within(name, worst(found))
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._is_code = False
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._is_code = tag == "style" or (tag == "script" and not attrs)
+def compare_summary(text: str | None, reported: Summary, computed: Summary) -> Agreement:
+    """Compare each row with the group of runs that has its settings, wherever that stands."""
+    columns, rows, fault = _read_table(text, len(computed.groups))
+    if fault:
+        return Agreement(DIFFERENT, f"{SUMMARY} {fault}.")
+    settings = {key for group in computed.groups for key in group.settings}
+    keys = [place for place, column in enumerate(columns) if column in settings]
+    older = all_cells(reported)
+    # A column that an older version filled only for some runs may stay empty for the others.
+    filled = {column for cells in older for column in cells}
+    unclaimed = defaultdict(list)
+    for then, now in zip(older, all_cells(computed), strict=True):
+        cells = [_cell(now.get(c)) if c in then or c not in filled else None for c in columns]
+        unclaimed[tuple(cells[place] for place in keys)].append(cells)
+    found = []
+    for number, row in enumerate(rows, 1):
+        if options := unclaimed[tuple(row[place] for place in keys)]:
+            found.append(_claim_best([f"{c} of row {number}" for c in columns], row, options))
+        else:
+            found.append(Agreement(DIFFERENT, f"row {number} has the settings of no further run"))
+    return _within(SUMMARY, worst(found))
 
-    def handle_endtag(self, tag: str) -> None:
-        self._is_code = False
 
-    def handle_data(self, data: str) -> None:
-        if not self._is_code:
-            self.pieces.append(data)
+def _claim_best(labels: list[str], cells: list[Any], options: list[list[Any]]) -> Agreement:
+    """Compare cells with the option that fits best, and remove it so that none answers twice."""
+    agreements = [worst(map(compare_values, labels, cells, option)) for option in options]
+    best = min(agreements, key=lambda found: found.level)
+    del options[agreements.index(best)]
+    return best
+
+
+def _within(name: str, found: Agreement) -> Agreement:
+    return Agreement(found.level, f"In {name}, {found.where}.")

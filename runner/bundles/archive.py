@@ -1,5 +1,6 @@
 """A bundle as a zip file. Whoever made it is a stranger, so reading trusts no name and no size."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -9,59 +10,115 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from runner.config.spec import path_keys
+from runner.analysis.finished import FinishedRun, Selection, View
+from runner.analysis.summary import Summary
+from runner.config.params import settings_in
+from runner.config.spec import path_keys, resolve
 from runner.errors import BadInput
 from runner.model.result_file import ResultFile, open_result
+from runner.reports.tables import ENDINGS
 
-BUNDLE_FORMAT = 1
+BUNDLE_FORMAT = 2
 MOST_RUNS = 100_000
 MOST_OWN_MEGABYTES = 1000  # data and code, which go to disk
 MOST_TEXT_MEGABYTES = 200  # all else, which goes to memory
+SUMMARY = "tables/summary.csv"
 _MANIFEST, _RESULTS = "manifest.json", "results.jsonl"
-_TEXT = re.compile(r"(tables|runs/\d+)/\w+\.(csv|md|tex)|report\.html")
+_TABLE = re.compile(r"tables/summary\.csv|runs/\d{1,6}/(trials|trace)\.csv")
 _OWN_FILE = re.compile(r"files/\d{1,6}/\w[\w.-]{0,99}")
 
 
 @dataclass
 class Bundle:
-    """`manifest["runs"]` has an entry for each document."""
+    """A bundle's content. `manifest["runs"]` has an entry for each document."""
 
     manifest: dict[str, Any]
     documents: list[ResultFile]
-    texts: dict[str, str] = field(default_factory=dict)  # tables and the report, by name
+    texts: dict[str, str] = field(default_factory=dict)  # by name; once read, only the CSV tables
+    hashes: dict[str, str] = field(default_factory=dict)  # of the files as they were found
 
     def own_files(self) -> set[str]:
         """The data and code that the configs name."""
-        values = (_setting(d["config"], key) for d in self.documents for key in path_keys())
-        return {value for value in values if value is not None}
+        keys = [key.split(".") for key in path_keys()]
+        paths = {d["config"][section].get(name) for d in self.documents for section, name in keys}
+        return paths - {None}
+
+    def selection(self) -> Selection:
+        """The runs, in the order of their documents."""
+        manifest = self.manifest
+        runs: list[FinishedRun] = []
+        for entry, document in zip(manifest["runs"], self.documents, strict=True):
+            run = FinishedRun(
+                settings_in(resolve(document["config"])),
+                document["metrics"] | entry["logged_metrics"],
+                document["outcome"],
+                tuple(document["provenance"]["chosen"]),
+                fingerprint=str(len(runs)),
+                version=entry["version"],
+                run_id=entry["id"],
+            )
+            runs.append(run)
+        title, view = manifest["title"], View(**manifest["view"])
+        return Selection(runs, title or "", view, manifest["command"], is_sweep=title is not None)
+
+    def summary(self) -> Summary:
+        selection = self.selection()
+        return Summary(selection.runs, selection.view)
+
+    def changed_files(self) -> dict[str, list[str]]:
+        """The files that are not as the manifest lists them, by what happened to them."""
+        listed, found = self.manifest["files"], self.hashes
+        return {
+            "Edited": [name for name in found if listed.get(name) not in (None, found[name])],
+            "Added": [name for name in found if name not in listed],
+            "Removed": [name for name in listed if name not in found],
+        }
 
 
-def _setting(config: dict[str, Any], key: str) -> Any:
-    section, name = key.split(".")
-    return config[section].get(name)
+def table_names(document: ResultFile) -> list[str]:
+    """The names of the tables that a run with this config has."""
+    config, names = document["config"], []
+    if config["repeats"] > 1 or config["folds"]:
+        names.append("trials.csv")
+    if config["training"]["trace"]:
+        names += [f"trace.{ending}" for ending in ENDINGS]
+    return names
+
+
+def upgrade_format_1(bundle: Bundle) -> None:
+    """Add the list of files that format 1 lacks. Their names are known, but not their hashes."""
+    names = [_RESULTS, "report.html", *(f"tables/summary.{ending}" for ending in ENDINGS)]
+    for number, document in enumerate(bundle.documents, 1):
+        names += [f"runs/{number}/{name}" for name in table_names(document)]
+    bundle.manifest["files"] = dict.fromkeys([*names, *sorted(bundle.own_files())])
 
 
 def own_file_name(number: int, original: str) -> str:
-    """Keeps the ending, which says how to read the file."""
+    """A safe name in the zip. It keeps the ending, which says how to read the file."""
     return f"files/{number}/" + re.sub(r"^[.-]|[^\w.-]", "_", Path(original).name[-100:])
 
 
 def write(bundle: Bundle, folder: Path, target: Path) -> None:
-    """`folder` holds the bundle's own files."""
-    contents = {
-        _MANIFEST: json.dumps({"format": BUNDLE_FORMAT} | bundle.manifest, indent=1),
-        _RESULTS: "".join(json.dumps(document) + "\n" for document in bundle.documents),
-    } | bundle.texts
-    sizes = [(folder / name).stat().st_size for name in bundle.own_files()]
-    _check_sizes(
-        sum(sizes), sum(len(text.encode()) for text in contents.values()), len(bundle.documents)
-    )
+    """Write the zip. `folder` holds the bundle's own files."""
+    results = "".join(json.dumps(document) + "\n" for document in bundle.documents)
+    texts = {name: text.encode() for name, text in ({_RESULTS: results} | bundle.texts).items()}
+    own = sorted(bundle.own_files())
+    own_size = sum((folder / name).stat().st_size for name in own)
+    _check_sizes(own_size, sum(map(len, texts.values())), len(bundle.documents))
+    hashes = {}
     with zipfile.ZipFile(target, "w") as archive:
-        for name in [*contents, *sorted(bundle.own_files())]:
-            entry = zipfile.ZipInfo(name)  # with no date or owner
-            entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
-            content = contents[name] if name in contents else (folder / name).read_bytes()
-            archive.writestr(entry, content)
+        for name in [*texts, *own]:
+            content = texts[name] if name in texts else (folder / name).read_bytes()
+            hashes[name] = hashlib.sha256(content).hexdigest()
+            archive.writestr(_entry(name), content)
+        manifest = {"format": BUNDLE_FORMAT} | bundle.manifest | {"files": hashes}
+        archive.writestr(_entry(_MANIFEST), json.dumps(manifest, indent=1))
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)  # with no date or owner
+    entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
+    return entry
 
 
 def read(path: Path, unpack_to: Path | None = None) -> Bundle:
@@ -105,16 +162,22 @@ def _read(archive: zipfile.ZipFile, unpack_to: Path | None) -> Bundle:
 
     def text(name: str) -> str:
         with archive.open(entries[name]) as file:  # no further than the size that was checked
-            return file.read(entries[name].file_size).decode()
+            return file.read(entries[name].file_size).decode("utf-8-sig", "replace")
 
     manifest = json.loads(text(_MANIFEST))
-    if manifest.pop("format") != BUNDLE_FORMAT:
+    if manifest["format"] not in (1, BUNDLE_FORMAT):
         raise BadInput("It is from a newer neuron-runner. Upgrade to open it.")
     _check_sizes(0, 0, len(manifest["runs"]))
     documents = [open_result(json.loads(line)) for line in text(_RESULTS).splitlines()]
     if not documents or len(documents) != len(manifest["runs"]):
         raise ValueError("its manifest and its results list different runs")
-    bundle = Bundle(manifest, documents, {n: text(n) for n in entries if _TEXT.fullmatch(n)})
+    bundle = Bundle(manifest, documents, {n: text(n) for n in entries if _TABLE.fullmatch(n)})
+    if manifest["format"] == 1:
+        upgrade_format_1(bundle)
+    for name in sorted(entries.keys() - {_MANIFEST}):
+        with archive.open(entries[name]) as file:
+            assert isinstance(file, zipfile.ZipExtFile)
+            bundle.hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
     for name in bundle.own_files():
         if name not in own:
             raise BadInput(f"Its config names {name!r}, which is not in it. Export it again.")

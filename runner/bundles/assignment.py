@@ -1,15 +1,17 @@
 """An experiment file as a marking scheme: the runs that it asks for, and what it expects."""
 
 import contextlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from runner.analysis.finished import FinishedRun, View
+from runner.analysis.summary import Summary
+from runner.bundles.archive import Bundle
 from runner.config.composition import assign
 from runner.config.expectations import Expectation
 from runner.config.grid import Axis
-from runner.config.params import as_text, describe, flatten, params_of
+from runner.config.params import as_text, describe, flatten, settings_in
 from runner.config.plan import Job, make_plan
 from runner.config.spec import (
     SECTIONS,
@@ -23,6 +25,7 @@ from runner.config.spec import (
 from runner.datasets.base import DatasetSpec
 from runner.datasets.preparation import forget, load_table
 from runner.errors import BadInput, Inapplicable
+from runner.runs.expecting import check_expectations
 from runner.settings import defaults_of
 
 _SECTIONS = (*SECTIONS, "dataset")
@@ -65,33 +68,50 @@ class Assignment:
     expectations: tuple[Expectation, ...]
     rank_by: str
 
-    def match(self, runs: Sequence[tuple[RunSpec, str]]) -> tuple[dict[Job, list[int]], str]:
-        """Which of the runs (a spec and its data's hash) answer each job, and what none answers."""
-        handed_in = [(flatten(spec), digest) for spec, digest in runs]
-        choices = [
-            tuple(item for item in values.items() if _is_free(item[0], self.free))
-            for values, _ in handed_in
-        ]
-        answers, fault = {}, ""
+    def faults(self, bundle: Bundle, specs: list[RunSpec]) -> tuple[str, str]:
+        """Say which run a recomputed bundle lacks, or else which expectations it misses."""
+        documents = dict(zip(bundle.selection().runs, bundle.documents, strict=True))
+        values = {run: flatten(spec) for run, spec in zip(documents, specs, strict=True)}
+        choices = {
+            run: tuple(item for item in values[run].items() if _is_free(item[0], self.free))
+            for run in documents
+        }
+        judged = []
         for exercise in self.exercises:
-            wanted = {made: exercise.wanted(dict(made), self.free) for made in set(choices)}
-            gaps = [
-                ["It used other data"] * (exercise.data_hash not in (None, digest))
-                + [
-                    f"{key.removesuffix('.name')} is {as_text(values.get(key))[:60]}, where the "
-                    f"assignment has {as_text(value)[:60]}"
-                    for key, value in wanted[made].items()
-                    if values.get(key) != value
-                ]
-                for (values, digest), made in zip(handed_in, choices, strict=True)
-            ]
-            job = exercise.job
-            answers[job] = [place for place, gap in enumerate(gaps) if not gap]
-            if all(gaps) and not fault:
-                name = describe(params_of(job.spec), job.chosen)
-                lacks = f"No run is {name}. In the nearest, " * (len(self.exercises) > 1)
-                fault = f"{lacks}{'; '.join(min(gaps, key=len)[:3])}."
-        return answers, fault
+            wanted = {c: exercise.wanted(dict(c), self.free) for c in set(choices.values())}
+            gaps = {run: _gaps(values[run], wanted[choices[run]]) for run in documents}
+            for run, document in documents.items():
+                if exercise.data_hash not in (None, document["provenance"]["data_hash"]):
+                    gaps[run].insert(0, "It used other data")
+            settings = settings_in(exercise.job.spec)
+            if all(gaps.values()):
+                nearest = "; ".join(min(gaps.values(), key=len)[:3])
+                if len(self.exercises) == 1:
+                    return f"{nearest}.", ""
+                name = describe(settings, exercise.job.chosen)
+                return f"No run is {name}. In the nearest, {nearest}.", ""
+            paths = {key: settings[key] for key in path_keys() if key in settings}
+            for run in self._best([run for run in documents if not gaps[run]]):
+                run.settings |= paths  # `when` names files as the assignment does
+                run.chosen = tuple(key for key in run.chosen if key not in paths)
+                judged.append(run)
+        runs = list(dict.fromkeys(judged))
+        checks = check_expectations(self.expectations, runs, documents.__getitem__)
+        return "", "; ".join(str(check) for check in checks if not check.met)
+
+    def _best(self, runs: list[FinishedRun]) -> list[FinishedRun]:
+        """The answer among runs that differ in free settings: the winner, with all its seeds."""
+        rankings = Summary(runs, View(self.rank_by)).rankings
+        return [run for one in rankings if one.winner for run in one.winner.runs] or runs
+
+
+def _gaps(values: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    return [
+        f"{key.removesuffix('.name')} is {as_text(values.get(key))[:60]}, where the assignment "
+        f"has {as_text(value)[:60]}"
+        for key, value in wanted.items()
+        if values.get(key) != value
+    ]
 
 
 def _is_free(key: str, free: tuple[str, ...]) -> bool:
@@ -102,8 +122,8 @@ def read_assignment(file: Path) -> Assignment:
     plan = make_plan([], True, values=[Axis("experiment", (str(file),))])
     if plan.spaces:
         raise BadInput(f"{file} is a search, with no fixed runs. List the settings under free.")
-    listed = plan.free if isinstance(plan.free, list) else [plan.free] * (plan.free is not None)
-    free = tuple(map(str, listed))
+    listed = plan.free if isinstance(plan.free, list) else [plan.free]
+    free = tuple(str(key) for key in listed if key is not None)
     for key in free:
         if key not in (*all_settings(), *_SECTIONS):
             raise unknown_key(key)

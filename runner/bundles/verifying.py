@@ -2,26 +2,34 @@
 
 import json
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.analysis.corrections import measure_corrections
-from runner.analysis.finished import Row, View
 from runner.analysis.result import Result
 from runner.analysis.study import Study
-from runner.analysis.summary import Summary
-from runner.bundles import agreement, archive, exporting
-from runner.bundles.agreement import DIFFERENT, Agreement
-from runner.bundles.archive import Bundle
+from runner.bundles import archive
+from runner.bundles.agreement import (
+    DIFFERENT,
+    IDENTICAL,
+    Agreement,
+    compare_documents,
+    compare_summary,
+    compare_table,
+    compare_values,
+    worst,
+)
+from runner.bundles.archive import SUMMARY, Bundle
 from runner.bundles.assignment import Assignment
-from runner.config.params import describe, params_of
-from runner.config.spec import RunSpec, path_keys, resolve
+from runner.config.params import describe, settings_in
+from runner.config.spec import RunSpec, resolve
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
 from runner.model.result_file import ResultFile
+from runner.reports.builder import Report, runs_to_study
+from runner.reports.runs import run_tables
 from runner.runs.compute import compute
-from runner.runs.expecting import check_expectations
+from runner.runs.fingerprint import own_files
 from runner.runs.records import result_document
 
 MOST_TRIALS = 10**6
@@ -29,6 +37,18 @@ MOST_WORK = 10**13  # rows * features * epochs * trials, over the whole bundle
 MOST_MEMORY = 8 * 2**30
 CANNOT_RUN, WRONG_SET_UP = "cannot run", "wrong set-up"
 _VERDICTS = ("identical", "within tolerance", "differs")
+_RECOMPUTED = "All that follows was recomputed from the configs and the data in the bundle."
+_MOST_NAMES = 10
+
+
+@dataclass
+class Request:
+    """What the marker asks for."""
+
+    run_code: bool
+    assignment: Assignment | None = None
+    page: Path | None = None  # where to write a report of the recomputed results
+    figures: Path | None = None  # and its figures
 
 
 @dataclass(frozen=True)
@@ -44,14 +64,14 @@ class Verdict:
         return self.reproduces and self.meets_assignment is not False
 
 
-def verify(path: Path, folder: Path, assignment: Assignment | None, run_code: bool) -> Verdict:
-    """`folder` is empty, and becomes the working folder."""
+def verify(path: Path, folder: Path, request: Request) -> Verdict:
+    """Judge one bundle. `folder` is empty, and becomes the working folder."""
     os.environ["NEURON_FASHION_URL"] = ""  # never download
     try:
         bundle = archive.read(path, unpack_to=folder)
         os.chdir(folder)
         preparation.forget()
-        return _judge(bundle, assignment, run_code)
+        return _judge(bundle, request)
     except (BadInput, Failure) as error:
         reason = str(error)
     except MemoryError:
@@ -61,44 +81,89 @@ def verify(path: Path, folder: Path, assignment: Assignment | None, run_code: bo
     return Verdict(CANNOT_RUN, detail=" ".join(reason.split())[:600])
 
 
-def _judge(bundle: Bundle, assignment: Assignment | None, run_code: bool) -> Verdict:
+def _judge(bundle: Bundle, request: Request) -> Verdict:
     specs = [resolve(document["config"]) for document in bundle.documents]
-    _refuse_code_and_excess(specs, run_code)
-    fresh = Bundle(bundle.manifest | {"runs": []}, [])
-    found, kept = Agreement(), {}
+    _refuse_code_and_excess(specs, request.run_code)
+    fresh, found = _recompute(bundle, specs)
+    sentences = [found.where] if found.level > IDENTICAL else []
+    sentences += _file_notes(bundle)
+    verdict = Verdict(_VERDICTS[found.level], found.level < DIFFERENT, runs=len(specs))
+    if request.page:
+        notice = [f"Verdict: {verdict.verdict}", *sentences, _RECOMPUTED]
+        _report(fresh).write(request.page, request.figures, notice=notice)
+    elif "report.html" in bundle.changed_files()["Edited"] or bundle.manifest["format"] == 1:
+        sentences.append("`neuron report FILE.zip` makes a page from the recomputed results.")
+    if request.assignment:
+        lacking, missed = request.assignment.faults(fresh, specs)
+        if lacking and verdict.reproduces:
+            verdict = replace(verdict, verdict=WRONG_SET_UP)
+        verdict = replace(verdict, meets_assignment=not (lacking or missed))
+        sentences.append(lacking or missed)
+    return replace(verdict, detail=" ".join(sentences).strip())
+
+
+def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]:
+    """The bundle as its configs give it, and how far the one handed in agrees with that."""
+    fresh = Bundle(bundle.manifest | {"runs": [], "command": None}, [])
+    in_results, in_tables, tables = [], [], dict(bundle.texts)
     runs = zip(specs, bundle.documents, bundle.manifest["runs"], strict=True)
-    for place, (spec, reported, entry) in enumerate(runs):
-        result = compute(spec)
-        if place < 4:
-            kept[place] = result
-        chosen = tuple(reported["provenance"]["chosen"])
-        computed = json.loads(json.dumps(result_document(result, chosen)))
-        logged, further = entry["logged_metrics"], dict(result.metrics)
-        if "correction_flips" in logged:
-            further |= Study(result, "", None, measure_corrections(result)).metrics
-        further = {name: further[name] for name in logged if name in further}
-        one = agreement.compare_documents(reported, computed)
-        one = one.then(agreement.compare_values("", logged, further))
-        if one.level > found.level:
-            name = describe(params_of(spec), chosen)
-            changes = _changes(reported, computed)
-            found = Agreement(one.level, f"Run {place + 1} ({name}): {one.where}. {changes}")
+    for number, (spec, reported, entry) in enumerate(runs, 1):
+        result, chosen = compute(spec), tuple(reported["provenance"]["chosen"])
+        computed = json.loads(json.dumps(result_document(result, chosen)))  # tuples become lists
+        logged = entry["logged_metrics"]
+        metrics = _metrics(result, with_flips="correction_flips" in logged)
         fresh.documents.append(computed)
-        fresh.manifest["runs"].append(entry | {"logged_metrics": further})
-        fresh.texts |= exporting.tables_of(place + 1, result)
-    if found.level < DIFFERENT:
-        found = found.then(
-            _compare_texts(bundle, fresh, lambda i: kept.get(i) or compute(specs[i]))
+        fresh.manifest["runs"].append(entry | {"logged_metrics": metrics})
+        found = worst(
+            [*compare_documents(reported, computed), compare_values("metrics", logged, metrics)]
         )
-    verdict = Verdict(
-        _VERDICTS[found.level], found.level < DIFFERENT, None, len(specs), found.where
+        if found.level > IDENTICAL:
+            where = f"Run {number} ({describe(settings_in(spec), chosen)}): {found.where}."
+            in_results.append(Agreement(found.level, f"{where} {_changes(reported, computed)}"))
+        for name, table in run_tables(result).items():
+            path = f"runs/{number}/{name}.csv"
+            in_tables.append(compare_table(path, tables.pop(path, None), table))
+    in_tables += [Agreement(DIFFERENT, f"No run gives {n}.") for n in tables if n != SUMMARY]
+    found = worst(in_results + in_tables)
+    if found.level < DIFFERENT:
+        in_summary = compare_summary(tables.get(SUMMARY), bundle.summary(), fresh.summary())
+        found = worst([found, in_summary])
+    return fresh, found
+
+
+def _metrics(result: Result, with_flips: bool) -> dict[str, float]:
+    if with_flips:
+        return result.metrics | Study(result, "", None, measure_corrections(result)).metrics
+    return result.metrics
+
+
+def _file_notes(bundle: Bundle) -> list[str]:
+    """Name the files that are not as they were exported, and say what cannot be known."""
+    notes = []
+    for change, names in bundle.changed_files().items():
+        shown = [name[:100] for name in names[:_MOST_NAMES]]
+        if len(names) > _MOST_NAMES:
+            shown.append(f"and {len(names) - _MOST_NAMES:,} more")
+        if names:
+            notes.append(f"{change} since the export: {', '.join(shown)}.")
+    if None in bundle.manifest["files"].values():
+        notes.append(
+            "This older bundle has no hashes, so edits to its report and to its .md and .tex "
+            "tables are not checked."
+        )
+    return notes
+
+
+def _report(fresh: Bundle) -> Report:
+    selection = fresh.selection()
+    documents = dict(zip(selection.runs, fresh.documents, strict=True))
+    return Report(
+        selection, runs_to_study(selection), lambda run: compute(resolve(documents[run]["config"]))
     )
-    return _marked(verdict, fresh, specs, assignment) if assignment else verdict
 
 
 def _refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
-    parts = (part for spec in specs for part in (spec.dataset, *vars(spec.learner).values()))
-    code = next(filter(None, (getattr(part, "file", None) for part in parts)), None)
+    code = next((path for spec in specs for path in own_files(spec).values()), None)
     if code and not run_code:
         raise BadInput(f"It holds Python ({code}). Read that, and add --run-code if you trust it.")
     trials = [spec.repeats * (spec.folds or 1) for spec in specs]
@@ -127,42 +192,3 @@ def _changes(reported: ResultFile, computed: ResultFile) -> str:
         if before.get(name) != version
     ]
     return f"Changed since: {', '.join(changes)}." if changes else "Data and versions are the same."
-
-
-def _compare_texts(bundle: Bundle, fresh: Bundle, result_of: Callable[[int], Result]) -> Agreement:
-    if not bundle.texts.keys() <= fresh.texts.keys():
-        fresh.texts |= exporting.presented(fresh, result_of, drawn=False)
-    found = Agreement()
-    for name, text in bundle.texts.items():
-        found = found.then(agreement.compare_texts(name, text, fresh.texts.get(name, "")))
-    return Agreement(found.level, found.where and f"I{found.where[1:]}.")
-
-
-def _marked(
-    verdict: Verdict, fresh: Bundle, specs: list[RunSpec], assignment: Assignment
-) -> Verdict:
-    """Expectations are held against the recomputed numbers, never the reported ones."""
-    hashes = [document["provenance"]["data_hash"] for document in fresh.documents]
-    answers, fault = assignment.match(list(zip(specs, hashes, strict=True)))
-    if fault and verdict.reproduces:
-        verdict = replace(verdict, verdict=WRONG_SET_UP)
-    rows, judged = exporting.rows_of(fresh), []
-    for job, places in answers.items():
-        paths = {k: v for k, v in params_of(job.spec).items() if k in path_keys()}
-        for row in _best([rows[place] for place in places], assignment.rank_by):
-            row.params |= paths  # `when` names files as the assignment does
-            row.chosen = tuple(key for key in row.chosen if key not in paths)
-            judged.append(row)
-    checks = check_expectations(
-        () if fault else assignment.expectations,
-        list(dict.fromkeys(judged)),
-        lambda row: fresh.documents[int(row.fingerprint)],
-    )
-    fault = fault or "; ".join(str(check) for check in checks if not check.met)
-    return replace(verdict, meets_assignment=not fault, detail=f"{verdict.detail} {fault}".strip())
-
-
-def _best(rows: list[Row], rank_by: str) -> list[Row]:
-    """Of a sweep over the free settings, the winner is the answer, with all its seeds."""
-    contests = Summary(rows, View(rank_by)).contests
-    return [row for contest in contests if contest.winner for row in contest.winner.rows] or rows

@@ -1,6 +1,8 @@
 """Every command's arguments. This imports nothing heavy, so help and completion stay quick."""
 
 import argparse
+import contextlib
+import textwrap
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,7 +15,7 @@ COMMANDS = {
     "run": ("run", "train, evaluate and log one run, or a sweep with -m"),
     "explain": ("explain", "one forward pass, term by term"),
     "compare": ("compare", "a table of stored runs"),
-    "report": ("report", "one offline HTML page for a run or a sweep"),
+    "report": ("report", "one offline HTML page for a run, a sweep or a bundle"),
     "diff": ("diff", "the settings in which two runs differ, and the step where they part"),
     "predict": ("predict", "outputs and classes for new rows, e-mails or images"),
     "export": ("export", "one zip file to hand in"),
@@ -37,19 +39,12 @@ class _Parser(argparse.ArgumentParser):
     def format_help(self) -> str:
         if self.prog not in ("neuron", "neuron run"):
             return super().format_help()
-        import textwrap
-
-        lines = [
-            textwrap.fill(
-                " ".join(members(group, search_path())),
-                96,
-                initial_indent=f"  {group}=".ljust(15),
-                subsequent_indent=" " * 15,
-            )
-            for group in ("dataset", "neuron", "activation", "experiment")
-        ]
         heading = "choices (`neuron list` describes them and every setting):"
-        return "\n".join([super().format_help(), _EXAMPLES, heading, *lines, ""])
+        lines = [super().format_help(), _EXAMPLES, heading]
+        for group in ("dataset", "neuron", "activation", "experiment"):
+            names, label = " ".join(members(group, search_path())), f"  {group}=".ljust(15)
+            lines += textwrap.wrap(names, 96, initial_indent=label, subsequent_indent=" " * 15)
+        return "\n".join(lines) + "\n"
 
 
 class _Version(argparse.Action):
@@ -58,6 +53,13 @@ class _Version(argparse.Action):
 
         print(f"neuron-runner {version('neuron-runner')}")
         parser.exit()
+
+
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be above 0 seconds, but {text} was given")
 
 
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -78,31 +80,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("-c", "--cfg", choices=("job", "hydra", "all"), help="show the config instead of running")
     add("--resolve", action="store_true", help="with --cfg: resolve interpolations")
     add("-p", "--package", help="with --cfg: show only this part")
-    add(
-        "-i",
-        "--info",
-        nargs="?",
-        const="all",
-        choices=("all", "config", "defaults", "defaults-tree", "plugins", "searchpath"),
-        metavar="TOPIC",
-        help="Hydra's account of the composition",
-    )
-    add(
-        "-cd",
-        "--config-dir",
-        "-cp",
-        "--config-path",
-        type=Path,
-        metavar="DIR",
-        help="a folder of your own groups and experiments",
-    )
+    topics = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
+    about = "Hydra's account of the composition"
+    add("-i", "--info", nargs="?", const="all", choices=topics, metavar="TOPIC", help=about)
+    about = "a folder of your own groups and experiments"
+    add("-cd", "--config-dir", "-cp", "--config-path", type=Path, metavar="DIR", help=about)
     add("-cn", "--config-name", metavar="NAME", help="the same as experiment=NAME")
-    add(
-        "-sc",
-        "--shell-completion",
-        action="store_true",
-        help='for bash: eval "$(neuron -sc install=bash)"; also zsh and fish',
-    )
+    about = 'for bash: eval "$(neuron -sc install=bash)"; also zsh and fish'
+    add("-sc", "--shell-completion", action="store_true", help=about)
 
     add = commands["explain"].add_argument
     add("run", nargs="?", metavar="RUN", help=f"take the neuron from {_RUN}")
@@ -115,14 +100,8 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add = commands["compare"].add_argument
     add("runs", nargs="*", metavar="RUN", help=f"{_RUN}; default: every run in the store")
     add("--experiment", metavar="NAME", help="every run of this MLflow experiment")
-    add(
-        "--filter",
-        action="append",
-        default=[],
-        metavar="TEST",
-        help="as in dataset=spam, 'test_accuracy>0.8' or neuron=perceptron,sigmoid; may be "
-        "repeated",
-    )
+    about = "as in dataset=spam, 'test_accuracy>0.8' or neuron=perceptron,sigmoid; may be repeated"
+    add("--filter", action="append", default=[], metavar="TEST", help=about)
     add("--sort", metavar="COLUMN", help="a setting or metric; -COLUMN for the largest first")
     add("--group-by", metavar="KEY,...", help="fold together all runs that agree in these settings")
     add("--each", action="store_true", help="a row for each run, with its id")
@@ -130,15 +109,9 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--rank-by", metavar="METRIC", help="what picks the best setting, as in rank_by")
 
     add = commands["report"].add_argument
-    add("runs", nargs="*", default=["last"], metavar="RUN", help=f"{_RUN} (the default)")
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        default=Path("report.html"),
-        metavar="FILE",
-        help="default report.html",
-    )
+    add("runs", nargs="*", default=["last"], metavar="RUN", help=f"{_RUN} (the default); or a zip")
+    about = "default report.html"
+    add("-o", "--output", type=Path, default=Path("report.html"), metavar="FILE", help=about)
     add("--figures", type=Path, metavar="DIR", help="also write each figure there, as PNG and PDF")
 
     pair = f"two of them, or one sweep of two runs: {_RUN}"
@@ -159,8 +132,12 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add = commands["verify"].add_argument
     add("files", nargs="+", metavar="FILE.zip", help=f"bundles, or a folder of them; or {_RUN}")
     add("--against", type=Path, metavar="FILE.yaml", help="the assignment, as an experiment file")
-    add("--run-code", action="store_true", help="run the Python in a bundle; this is no sandbox")
-    add("--time-limit", type=float, default=60, metavar="SECONDS", help="for each; default 60")
+
+    for name in ("report", "verify"):
+        add = commands[name].add_argument
+        add("--run-code", action="store_true", help="run a bundle's Python; this is no sandbox")
+        about = "for each bundle; default 60"
+        add("--time-limit", type=_seconds, default=60, metavar="SECONDS", help=about)
 
     for name in ("compare", "predict", "verify"):
         commands[name].add_argument("--format", choices=FORMATS, default="table")
@@ -169,6 +146,6 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--port", type=int, help="default: 5000, or a free one if that is taken")
     add("--no-browser", action="store_true", help="only print the address")
 
-    topics = ("datasets", "neurons", "activations", "experiments", "settings")
-    commands["list"].add_argument("topic", nargs="?", choices=topics, help="default: all of them")
+    kinds = ("datasets", "neurons", "activations", "experiments", "settings")
+    commands["list"].add_argument("topic", nargs="?", choices=kinds, help="default: all of them")
     return parser, commands

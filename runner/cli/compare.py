@@ -8,10 +8,10 @@ from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered
 from runner.analysis.summary import Summary
 from runner.cli.output import say, show
-from runner.cli.store import mention_gone, opened
+from runner.cli.store import opened, select
 from runner.config.spec import all_settings
 from runner.errors import BadInput
-from runner.reports.summaries import answer_lines, capped, match_lines, summary_table
+from runner.reports.summaries import closing_lines, summary_table
 from runner.tracking import reading
 
 
@@ -19,28 +19,29 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.each and arguments.group_by:
         raise BadInput("--each keeps the runs apart, and --group-by folds them. Keep one.")
     with opened(arguments.uri) as location:
-        selection = reading.select(location, arguments.runs, arguments.experiment)
-        mention_gone(selection)
-        rows = matching(selection.rows, arguments.filter)
-        rank_by = all_settings()["rank_by"].check(
-            "--rank-by", arguments.rank_by or selection.view.rank_by
-        )
+        selection = select(location, arguments.runs, arguments.experiment)
+        runs = matching(selection.runs, arguments.filter)
+        rank_by = arguments.rank_by or selection.view.rank_by
+        rank_by = all_settings()["rank_by"].check("--rank-by", rank_by)
 
         def columns(text: str | None, kind: str) -> list[str]:
-            return [column_for(name, rows, kind) for name in text.split(",")] if text else []
+            return [column_for(name, runs, kind) for name in text.split(",")] if text else []
 
         group_by = columns(arguments.group_by, "setting") or None
-        summary = Summary(rows, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
-        if repeated := len(rows) - len(summary.rows):
+        summary = Summary(runs, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
+        if repeated := len(runs) - len(summary.runs):
             say(f"Exact repeats of a run count once, which hides {repeated:,}; --each shows all.")
-        if group_by and len(summary.groups) < len(Summary(rows, selection.view).groups):
+        if group_by and len(summary.groups) < len(Summary(runs, selection.view).groups):
             say("These rows fold different settings together, so their intervals are only a guide.")
         groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
         show(summary_table(summary, arguments.format, groups, extra), arguments.format)
-        matches = head_to_head(summary, partial(reading.read_trials, location))
-    if len(summary.rows) > 1 and (lines := [*answer_lines(summary), *capped(match_lines(matches))]):
-        print("", *lines, sep="\n") if arguments.format == "table" else say(*lines)
+        comparisons = head_to_head(summary, partial(reading.read_trials, location))
+    lines = closing_lines(summary, comparisons) if len(summary.runs) > 1 else []
+    if lines and arguments.format == "table":
+        print("", *lines, sep="\n")
+    else:
+        say(*lines)
     return 0

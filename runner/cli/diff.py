@@ -2,10 +2,11 @@
 
 import argparse
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.analysis.steps import first_parting
 from runner.cli.output import show
 from runner.cli.store import opened
+from runner.config.params import as_params
 from runner.errors import BadInput
 from runner.reports.tables import TextTable
 from runner.runs import stored
@@ -15,20 +16,13 @@ from runner.tracking.location import Location
 
 def execute(arguments: argparse.Namespace) -> int:
     with opened(arguments.uri) as location:
-        first, second = rows = _two_runs(location, arguments.runs)
-        documents = [stored.document_of(location, row) for row in rows]
-    ids = [row.run_id[:8] for row in rows]
-    keys = [
-        key
-        for key in first.params | second.params
-        if first.params.get(key) != second.params.get(key)
-    ]
-    if keys:
-        show(
-            TextTable(
-                ["setting", *ids], [[key, *(row.params.get(key) for row in rows)] for key in keys]
-            )
-        )
+        first, second = runs = _two_runs(location, arguments.runs)
+        documents = [stored.document_of(location, run) for run in runs]
+    ids = [run.run_id[:8] for run in runs]
+    one, other = as_params(first.settings), as_params(second.settings)
+    differing = [key for key in one | other if one.get(key) != other.get(key)]
+    if differing:
+        show(TextTable(["setting", *ids], [[k, one.get(k), other.get(k)] for k in differing]))
     else:
         print("The settings are the same.")
 
@@ -40,21 +34,21 @@ def execute(arguments: argparse.Namespace) -> int:
         print()
         steps = [[run, *step] for run, step in zip(ids, parting.rows, strict=True)]
         show(TextTable(["run", *parting.columns], steps, digits=10))
-    elif "never" in parting.verdict and documents[0]["weights"] != documents[1]["weights"]:
+    elif parting.is_same and documents[0]["weights"] != documents[1]["weights"]:
         print(
             "Their stored weights differ only by rounding, or by which ones training.keep returns."
         )
     return 0
 
 
-def _two_runs(location: Location, references: list[str]) -> list[Row]:
+def _two_runs(location: Location, references: list[str]) -> list[FinishedRun]:
     if len(references) == 1:
-        rows = reading.select(location, references).rows
+        runs = reading.select(location, references).runs
     else:
-        rows = [stored.one_run(location, reference) for reference in references]
-    if len(rows) != 2:
+        runs = [stored.one_run(location, reference) for reference in references]
+    if len(runs) != 2:
         raise BadInput(
-            f"A diff takes two runs, and this is {len(rows):,}. Name two: "
+            f"A diff takes two runs, and this is {len(runs):,}. Name two: "
             "`neuron compare --each` lists them."
         )
-    return rows
+    return runs

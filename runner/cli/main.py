@@ -13,6 +13,8 @@ from typing import NoReturn
 from runner.cli.arguments import COMMANDS, build_parser
 from runner.errors import BadInput, Failure, nearest, without_credentials
 
+_MAY_BE_NEGATIVE = ("--inputs", "--weights", "--bias", "--threshold", "--sort")
+
 
 def main() -> NoReturn:
     # Rows are too short for threads in BLAS to help, and forking is safer without them.
@@ -44,8 +46,10 @@ def execute(words: Sequence[str]) -> int:
         print(f"error: {without_credentials(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1
     except KeyboardInterrupt as interrupt:
-        kept = " Finished runs are kept, and the same command does the rest."
-        print("\nStopped." + kept * ("run" in words[:1]), file=sys.stderr)
+        message = "\nStopped."
+        if "run" in words[:1]:
+            message += " Finished runs are kept, and the same command does the rest."
+        print(message, file=sys.stderr)
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:  # as in `neuron compare | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -64,11 +68,9 @@ def _dispatch(words: list[str]) -> int:
     if words[:1] in (["-sc"], ["--shell-completion"]):  # Hydra's scripts call it without `run`
         words.insert(0, "run")
     if words and not words[0].startswith("-") and words[0] not in COMMANDS:
-        hint = (
-            f"Did you mean: neuron run {' '.join(words)}"
-            if "=" in words[0]
-            else nearest(words[0], COMMANDS)
-        )
+        hint = nearest(words[0], COMMANDS)
+        if "=" in words[0]:
+            hint = f"Did you mean: neuron run {' '.join(words)}"
         raise BadInput(f"There is no command {words[0]!r}. {hint}")
     parser, commands = build_parser()
     if not words or words[0] not in COMMANDS:
@@ -76,19 +78,16 @@ def _dispatch(words: list[str]) -> int:
         parser.print_help()
         return 0
     arguments = commands[words[0]].parse_intermixed_args(_joined_negatives(words[1:]))
-    status: int = importlib.import_module(f"runner.cli.{COMMANDS[words[0]][0]}").execute(arguments)
+    module, _ = COMMANDS[words[0]]
+    status: int = importlib.import_module(f"runner.cli.{module}").execute(arguments)
     return status
 
 
 def _joined_negatives(words: list[str]) -> list[str]:
-    """argparse would take the value in `--weights -1,2` for an option."""
+    """Write `--weights -1,2` as one word, or argparse would take its value for an option."""
     joined: list[str] = []
     for word in words:
-        if (
-            joined
-            and joined[-1] in ("--inputs", "--weights", "--bias", "--threshold", "--sort")
-            and word[:2] != "--"
-        ):
+        if joined and joined[-1] in _MAY_BE_NEGATIVE and not word.startswith("--"):
             joined[-1] += f"={word}"
         else:
             joined.append(word)

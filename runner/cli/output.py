@@ -1,11 +1,8 @@
 """Tables and data go to standard output; progress and messages to standard error."""
 
-import contextlib
 import sys
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from typing import Any
 
-from runner.errors import BadInput
 from runner.reports.tables import TextTable
 
 
@@ -20,18 +17,23 @@ def show(table: TextTable, form: str = "table") -> None:
         say(table.note)
 
 
-@contextlib.contextmanager
-def progress_bar(total: int, unit: str = "run") -> Iterator[Callable[[int], object]]:
-    from tqdm import tqdm
+class ProgressBar:
+    """A bar that shows nothing until it is started."""
 
-    pause = 0.1 if sys.stderr.isatty() else 5
-    with tqdm(total=total, unit=unit, mininterval=pause, smoothing=0.05) as bar:
-        yield bar.update
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+        self._bar: Any = None
 
+    def start(self, total: int) -> None:
+        from tqdm import tqdm  # the light commands print with this module too
 
-def save(path: Path, content: str | bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+        pause = 0.1 if sys.stderr.isatty() else 5
+        self._bar = tqdm(total=total, unit=self._unit, mininterval=pause, smoothing=0.05)
+
+    def advance(self, count: int) -> None:
+        if self._bar is not None:
+            self._bar.update(count)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

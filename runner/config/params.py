@@ -1,6 +1,5 @@
-"""A spec as flat text: MLflow's params, a run's name, and the command that repeats it."""
+"""A spec laid flat: its settings, MLflow's params, a run's name, and the command to repeat it."""
 
-import functools
 import hashlib
 import re
 import shlex
@@ -8,20 +7,21 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from runner.config.spec import GROUPS, RunSpec
-from runner.settings import values_of
 
-Params = dict[str, str]
+Settings = dict[str, Any]  # by dotted key, each value in its own type
+Params = dict[str, str]  # the same, as text
 _LONGEST_PARAM = 500
 # These prepare a dataset, so their values compete. Other dataset settings make another dataset.
 _PREPARATION = {f"dataset.{k}" for k in ("scale", "binarize", "degree", "encoding", "features")}
 
 
 def as_text(value: Any, quoted: bool = False) -> str:
-    """With `quoted`, in Hydra's grammar."""
+    """Write a value as a user would type it; with `quoted`, so that Hydra reads it back."""
     if isinstance(value, list | tuple):
         return f"[{','.join(as_text(item, quoted) for item in value)}]"
     if isinstance(value, dict):
-        return f"{{{','.join(f'{k}:{as_text(v, quoted)}' for k, v in value.items())}}}"
+        pairs = [f"{key}:{as_text(item, quoted)}" for key, item in value.items()]
+        return "{" + ",".join(pairs) + "}"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     if not (quoted and isinstance(value, str)):
@@ -29,38 +29,47 @@ def as_text(value: Any, quoted: bool = False) -> str:
     reads_as_text = value.lower() not in ("null", "true", "false", "inf", "nan")
     if reads_as_text and re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.ASCII):
         return value
-    escaped = re.sub(r'(\\*)("|$)', lambda m: m[1] * 2 + (m[2] and '\\"'), value)
-    return '"' + escaped.replace("${", "\\${") + '"'
+    # Hydra wants backslashes doubled only before a quote, the closing one included.
+    escaped = re.sub(r'(\\+)(?="|$)', r"\1\1", value)
+    return '"' + escaped.replace('"', '\\"').replace("${", "\\${") + '"'
 
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
-    return {
-        f"{name}.{key}" if key else name: value
-        for name, section in spec.as_config().items()
-        for key, value in (section.items() if isinstance(section, dict) else [("", section)])
-    }
+    """Every value of a spec, by its dotted key."""
+    flat: dict[str, Any] = {}
+    for name, section in spec.as_config().items():
+        if isinstance(section, dict):
+            flat |= {f"{name}.{key}": value for key, value in section.items()}
+        else:
+            flat[name] = section
+    return flat
+
+
+def settings_in(spec: RunSpec) -> Settings:
+    """The settings that tables show. Those that are null, and so not in use, are left out."""
+    values = flatten(spec)
+    names = {group: values.pop(f"{group}.label") or values.pop(f"{group}.name") for group in GROUPS}
+    return names | {key: _shortened(value) for key, value in values.items() if value is not None}
+
+
+def as_params(settings: Settings) -> Params:
+    return {key: as_text(value) for key, value in settings.items()}
 
 
 def params_of(spec: RunSpec) -> Params:
-    """Settings that are null, and so not in use, are left out."""
-    top = {key: str(value) for key, value in values_of(spec).items() if value is not None}
-    return _section_params(RunSpec(dataset=spec.dataset, learner=spec.learner)) | top
+    return as_params(settings_in(spec))
 
 
-@functools.lru_cache(maxsize=4096)
-def _section_params(spec: RunSpec) -> Params:
-    values = flatten(spec)
-    names = {}
-    for group in GROUPS:
-        names[group] = values.pop(f"{group}.label") or values.pop(f"{group}.name")
-    return names | {k: _shortened(as_text(v)) for k, v in values.items() if v is not None}
-
-
-def _shortened(text: str) -> str:
-    """MLflow cuts long values. The hash keeps them apart, and result.json holds them whole."""
+def _shortened(value: Any) -> Any:
+    """Cut a value that is too long for MLflow. A hash keeps it apart; result.json has it whole."""
+    text = as_text(value)
     if len(text) <= _LONGEST_PARAM:
-        return text
+        return value
     return f"{text[:60]}... (sha256 {hashlib.sha256(text.encode()).hexdigest()[:12]})"
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def names_dataset(key: str) -> bool:
@@ -73,18 +82,22 @@ def short_key(key: str, among: Iterable[str] = ()) -> str:
     return key if any(k != key and k.rpartition(".")[2] == last for k in among) else last
 
 
-def describe(params: Mapping[str, str], keys: Iterable[str]) -> str:
-    """`and, perceptron, learning_rate=0.1`."""
-    keys = [key for key in keys if key in params]
-    words = (params[k] if k in GROUPS else f"{short_key(k, keys)}={params[k]}" for k in keys)
-    return ", ".join(dict.fromkeys(word if len(word) < 70 else word[:66] + "..." for word in words))
+def describe(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
+    """Name a run by some of its settings: `and, perceptron, learning_rate=0.1`."""
+    keys = [key for key in keys if key in settings]
+    words = []
+    for key in keys:
+        word = as_text(settings[key])
+        if key not in GROUPS:
+            word = f"{short_key(key, keys)}={word}"
+        words.append(word if len(word) < 70 else word[:66] + "...")
+    return ", ".join(dict.fromkeys(words))
 
 
 def command_for(spec: RunSpec, chosen: Iterable[str]) -> str:
     values = flatten(spec)
-    keys = dict.fromkeys(("dataset", "neuron", *chosen))
-    words = (
-        f"{key}={as_text(values[f'{key}.name' if key in GROUPS else key], quoted=True)}"
-        for key in keys
-    )
-    return shlex.join(["neuron", "run", *words])
+    words = ["neuron", "run"]
+    for key in dict.fromkeys(("dataset", "neuron", *chosen)):
+        value = values[f"{key}.name" if key in GROUPS else key]
+        words.append(f"{key}={as_text(value, quoted=True)}")
+    return shlex.join(words)

@@ -1,148 +1,178 @@
-"""Studies, figures and report sections: for runs as they finish, and for stored ones on demand."""
+"""The one assembly of a report: for a sweep that ends, for stored runs, and for a bundle."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from runner.analysis.activations import SAME_FLIPS
-from runner.analysis.finished import Row
-from runner.analysis.head_to_head import Match
+from runner.analysis.finished import FinishedRun, Selection
+from runner.analysis.head_to_head import Trials, head_to_head
 from runner.analysis.result import Result
 from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
-from runner.config.params import command_for, describe, params_of
+from runner.config.params import Settings, as_text, command_for, settings_in
+from runner.errors import BadInput
 from runner.reports import runs, summaries
 from runner.reports.page import Section, render_page, replay_of
 from runner.reports.tables import TextTable, for_markdown
 
-if TYPE_CHECKING:
-    from runner.reports.figures.canvas import Drawing
-
 MOST_WINNERS = 16
-_STUDIES_AT_ONCE = 8  # each holds its data until it is drawn
 
 
-@dataclass
-class Explained:
-    """The files and the report section of a run, or of a sweep as a whole."""
+def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[FinishedRun, bool]:
+    """A single run, or a sweep's winners on its hardest datasets; and whether each is drawn.
 
-    section: Section
-    artifacts: dict[str, str | bytes] = field(default_factory=dict)
-    comparisons: list[dict[str, Any]] = field(default_factory=list)
-    metrics: dict[str, float] = field(default_factory=dict)
-    diagnosis: str = ""
-    findings: list[str] = field(default_factory=list)  # the diagnosis, and what a correction does
-    drawings: "list[Drawing]" = field(default_factory=list)  # still to be rendered
-
-
-def run_name(row: Row) -> str:
-    return describe(row.params, row.chosen)
-
-
-def winners_of(summary: Summary) -> dict[Row, bool]:
-    """The first run of each winning setting, and whether it is drawn.
-
-    Where there are many, the hardest datasets are studied. A setting that had no rival is drawn
-    only if it is the hardest.
+    The winner on the hardest is always drawn, and with `draw_rivalled` any that had a rival.
     """
-    contests = summary.hardest_first[:MOST_WINNERS]
-    return {
-        contest.winner.rows[0]: len(contest.groups) > 1 or contest is contests[0]
-        for contest in summary.contests
-        if contest.winner and any(contest is other for other in contests)
-    }
+    if not selection.is_sweep:
+        return dict.fromkeys(selection.runs, True)
+    summary = Summary(selection.runs, selection.view)
+    hardest = summary.hardest_first[:MOST_WINNERS]
+    studied = {}
+    for ranking in summary.rankings:
+        if ranking.winner and ranking in hardest:
+            had_rival = len(ranking.groups) > 1
+            studied[ranking.winner.runs[0]] = ranking is hardest[0] or (draw_rivalled and had_rival)
+    return studied
 
 
-def describe_run(row: Row, found: Study, drawn: bool = True) -> Explained:
-    from runner.reports.figures import gallery
+class Report:
+    """A section for each run in `studied`, which gains its diagnosis, and a sweep's overview.
 
-    result, name = found.result, run_name(row)
-    findings = list(filter(None, (found.diagnosis, runs.correction_line(found))))
-    section = Section(name, command_for(result.spec, row.chosen))
-    section.paragraphs = [*findings, *runs.data_lines(result.data)]
+    Words and numbers are known at once; figures wait for `draw`. `result_of` trains a run again,
+    and `trials_of` may spare that by reading its stored trials.
+    """
+
+    def __init__(
+        self,
+        selection: Selection,
+        studied: dict[FinishedRun, bool],
+        result_of: Callable[[FinishedRun], Result],
+        trials_of: Trials | None = None,
+    ) -> None:
+        self.selection = selection
+        self.sections: dict[FinishedRun, Section] = {}
+        self.measured: dict[FinishedRun, dict[str, float]] = {}  # the metrics that a study adds
+        self.omissions: list[str] = []  # winners that could not be trained again
+        self._result_of = result_of
+        self._to_draw: list[tuple[Section, Study]] = []
+        for run, is_drawn in studied.items():
+            try:
+                found = study(result_of(run))
+            except BadInput as reason:
+                if not selection.is_sweep:
+                    raise
+                self.omissions.append(f"No figures for {run.name}: {reason}")
+                continue
+            run.metrics, run.diagnosis = run.metrics | found.metrics, found.diagnosis
+            self.measured[run] = found.metrics
+            self.sections[run] = _run_section(run, found, is_drawn)
+            if is_drawn:
+                self._to_draw.append((self.sections[run], found))
+        self.summary = Summary(selection.runs, selection.view)
+        self.comparisons = head_to_head(self.summary, trials_of or self._recomputed_trials)
+
+    def _recomputed_trials(self, run: FinishedRun, metric: str) -> list[float]:
+        return (self._result_of(run).trials or {})[metric]
+
+    @functools.cached_property
+    def overview(self) -> Section:
+        """The first section of a sweep's page."""
+        summary = self.summary
+        section = Section(self.selection.title, self.selection.command)
+        section.paragraphs = summaries.answer_lines(summary)
+        section.paragraphs += summaries.comparison_lines(self.comparisons) + self.omissions
+        section.tables = [summaries.summary_table(summary)]
+        shared = {
+            key: value
+            for key, value in summary.runs[0].settings.items()
+            if all(run.settings.get(key) == value for run in summary.runs)
+        }
+        section.details = [("Settings", _settings_table(shared))]
+        return section
+
+    def draw(self, forks: int = 0, formats: Sequence[str] = ("png",)) -> None:
+        """Add the figures to the sections and to their files."""
+        if not (self._to_draw or self.selection.is_sweep):
+            return
+        from runner.reports.figures import canvas, gallery  # a result is shown before this loads
+
+        waiting = []
+        for section, found in self._to_draw:
+            waiting += [(section, drawing) for drawing in gallery.for_run(found, section.heading)]
+        if self.selection.is_sweep:
+            drawings = gallery.for_sweep(self.summary, self.comparisons)
+            waiting += [(self.overview, drawing) for drawing in drawings]
+        rendered = canvas.render_all([drawing for _, drawing in waiting], formats, forks)
+        for (section, drawing), files in zip(waiting, rendered, strict=True):
+            section.files |= files
+            section.figures.append((drawing.caption, files[f"{drawing.name}.png"]))
+        self._to_draw = []  # each study holds its data
+
+    def page(self, notice: Sequence[str] = ()) -> str:
+        sections = list(self.sections.values())
+        if self.selection.is_sweep:
+            sections.insert(0, self.overview)
+        return render_page(sections, notice)
+
+    def sweep_files(self) -> dict[str, str | bytes]:
+        """The overview's figures and tables, and the activation comparison of all the winners."""
+        overview, files = self.overview, dict(self.overview.files)
+        files["summary.csv"] = summaries.summary_table(self.summary, "csv").render("csv")
+        paragraphs = [f"{for_markdown(paragraph)}\n" for paragraph in overview.paragraphs]
+        files["summary.md"] = "\n".join([overview.tables[0].render("markdown"), *paragraphs])
+        records = [runs.paired_record(comparison) for comparison in self.comparisons]
+        for section in self.sections.values():
+            records += section.records
+            if "activation_comparison.png" in section.files:
+                figure = section.files["activation_comparison.png"]
+                files.setdefault("activation_comparison.png", figure)
+        if self.sections:
+            files["activation_comparison.csv"] = runs.comparison_csv(records)
+        return files
+
+    def write(
+        self, page: Path, figures: Path | None, forks: int = 0, notice: Sequence[str] = ()
+    ) -> None:
+        """Draw, and save the page; in `figures`, also each figure and table as a file."""
+        self.draw(forks, ("png", "pdf") if figures else ("png",))
+        save(page, self.page(notice))
+        if figures is None:
+            return
+        for number, section in enumerate(self.sections.values(), 1):
+            folder = figures / f"winner_{number}" if self.selection.is_sweep else figures
+            for name, content in section.files.items():
+                save(folder / name, content)
+        if self.selection.is_sweep:
+            for name, content in self.sweep_files().items():
+                save(figures / name, content)
+
+
+def save(path: Path, content: str | bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
+    result = found.result
+    section = Section(run.name, command_for(result.spec, run.chosen), runs.data_lines(result.data))
+    section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
     section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
     if outputs := runs.outputs_table(found):
         outputs.note = SAME_FLIPS
         section.details.append(("The same weights under every activation", outputs))
-        if drawn and len(result.data.table.features) == 2:
+        section.records = runs.comparison_records(found, run.name)
+        section.files["activation_comparison.csv"] = runs.comparison_csv(section.records)
+        if is_drawn and len(result.data.table.features) == 2:
             section.replay = replay_of(result)
     if result.spec.learner.training.trace:
         section.details.append(("Step by step", runs.trace_table(result)))
-    section.details.append(("Settings", _settings_table(params_of(result.spec))))
-
-    explained = Explained(
-        section, {}, runs.comparison_records(found, name), found.metrics, found.diagnosis, findings
-    )
-    if explained.comparisons:
-        explained.artifacts["activation_comparison.csv"] = runs.comparison_table(
-            explained.comparisons
-        ).render("csv")
-    explained.drawings = gallery.for_run(found, name) if drawn else []
-    return explained
+    section.details.append(("Settings", _settings_table(settings_in(result.spec))))
+    return section
 
 
-def _settings_table(params: dict[str, str]) -> TextTable:
-    return TextTable(["setting", "value"], [list(item) for item in params.items()])
-
-
-def describe_sweep(
-    summary: Summary, matches: list[Match], title: str, command: str | None
-) -> Explained:
-    from runner.reports.figures import gallery
-
-    first = summary.rows[0].params
-    shared = {k: v for k, v in first.items() if all(r.params.get(k) == v for r in summary.rows)}
-    section = Section(
-        title, command, [*summaries.answer_lines(summary), *summaries.match_lines(matches)]
-    )
-    section.tables = [summaries.summary_table(summary)]
-    section.details = [("Settings", _settings_table(shared))]
-    drawings = gallery.for_sweep(summary, matches)
-    return Explained(section, comparisons=runs.match_records(matches), drawings=drawings)
-
-
-def add_tables(overview: Explained, summary: Summary) -> None:
-    """Call it once the runs have their ids."""
-    table, paragraphs = overview.section.tables[0], overview.section.paragraphs
-    overview.artifacts |= {
-        "summary.csv": summaries.summary_table(summary, "csv").render("csv"),
-        "summary.md": "\n".join(
-            [table.render("markdown"), *(f"{for_markdown(p)}\n" for p in paragraphs)]
-        ),
-    }
-
-
-def draw(explanations: Sequence[Explained], forks: int, formats: Sequence[str] = ("png",)) -> None:
-    """Turn the waiting drawings into files, and into figures of the sections."""
-    from runner.reports.figures.canvas import render_all
-
-    waiting = [(explained, drawing) for explained in explanations for drawing in explained.drawings]
-    files = render_all([drawing for _, drawing in waiting], formats, forks)
-    for (explained, drawing), rendered in zip(waiting, files, strict=True):
-        explained.artifacts |= rendered
-        explained.section.figures.append((drawing.caption, rendered[f"{drawing.name}.png"]))
-        explained.drawings = []
-
-
-def explain_in_batches(
-    rows: dict[Row, bool], recompute: Callable[[Row], Result]
-) -> Iterator[dict[Row, Explained]]:
-    """The caller draws each batch before it asks for the next, which frees the batch's data."""
-    items = list(rows.items())
-    for start in range(0, len(items), _STUDIES_AT_ONCE):
-        batch = items[start : start + _STUDIES_AT_ONCE]
-        yield {row: describe_run(row, study(recompute(row)), drawn) for row, drawn in batch}
-
-
-def add_report(explained: Explained, winners: Sequence[Explained] = ()) -> None:
-    """A sweep's page and comparison include those of its winners."""
-    if winners:
-        records = [*explained.comparisons, *(r for winner in winners for r in winner.comparisons)]
-        explained.artifacts["activation_comparison.csv"] = runs.comparison_table(records).render(
-            "csv"
-        )
-        for winner in reversed(winners):
-            explained.artifacts |= {
-                k: v for k, v in winner.artifacts.items() if k.startswith("activation_comparison.p")
-            }
-    explained.artifacts["report.html"] = render_page([e.section for e in (explained, *winners)])
+def _settings_table(settings: Settings) -> TextTable:
+    return TextTable(["setting", "value"], [[k, as_text(v)] for k, v in settings.items()])

@@ -1,6 +1,8 @@
 """One HTML page that needs nothing else: no network, no other file."""
 
 import base64
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
@@ -16,7 +18,7 @@ MOST_TABLE_ROWS = 2000
 
 @dataclass
 class Section:
-    """A run, or a sweep's overview."""
+    """A run or a sweep's overview: its part of the page, and the files that go with it."""
 
     heading: str
     command: str | None = None
@@ -26,6 +28,9 @@ class Section:
     figures: list[tuple[str, bytes]] = field(default_factory=list)  # caption, PNG
     details: list[tuple[str, TextTable]] = field(default_factory=list)  # folded away
     replay: dict[str, Any] | None = None
+    findings: list[str] = field(default_factory=list)  # the diagnosis, and what a correction does
+    records: list[dict[str, Any]] = field(default_factory=list)  # of the activation comparison
+    files: dict[str, str | bytes] = field(default_factory=dict)
 
 
 def replay_of(result: Result) -> dict[str, Any]:
@@ -33,8 +38,10 @@ def replay_of(result: Result) -> dict[str, Any]:
     data, plane, steps = result.data, plane_of(result, (0, 1), resolution=2), moves(result)
 
     def raw(row: int | None) -> list[float] | None:
-        point = None if row is None else data.table.x[data.rows[row]].tolist()
-        return point if point and all(value == value for value in point) else None
+        if row is None:
+            return None
+        point: list[float] = data.table.x[data.rows[row]].tolist()
+        return None if any(map(math.isnan, point)) else point
 
     return {
         "features": data.table.features,
@@ -50,7 +57,8 @@ def replay_of(result: Result) -> dict[str, Any]:
     }
 
 
-def render_page(sections: list[Section]) -> str:
+def render_page(sections: list[Section], notice: Sequence[str] = ()) -> str:
+    """The page as HTML, with the lines of `notice` in a box at its top."""
     files = resources.files(__package__)
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
@@ -58,6 +66,7 @@ def render_page(sections: list[Section]) -> str:
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     return environment.from_string((files / "report.html").read_text("utf-8")).render(
         sections=sections,
+        notice=notice,
         script=(files / "replay.js").read_text("utf-8"),
         most_rows=MOST_TABLE_ROWS,
     )

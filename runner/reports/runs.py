@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from runner.analysis.activations import STEEPNESSES
-from runner.analysis.head_to_head import Match
+from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.result import Result
 from runner.analysis.statistics import Spread
 from runner.analysis.steps import hand_table
@@ -38,10 +38,8 @@ def data_lines(data: Data) -> list[str]:
 def result_lines(result: Result) -> list[str]:
     fit, spec = result.fit, result.spec
     if result.trials:
-        share = result.metrics["converged"]
-        outcome = (
-            f"{result.outcome} in {len(result.trials['trial']):,} trials; {share:.1%} converged"
-        )
+        count, share = len(result.trials["trial"]), result.metrics["converged"]
+        outcome = f"{result.outcome} in {count:,} trials; {share:.1%} converged"
     else:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
@@ -50,15 +48,18 @@ def result_lines(result: Result) -> list[str]:
     weights = ", ".join(f"{name} = {number_text(w, digits)}" for name, w in named)
     if len(fit.weights) > _MOST_WEIGHTS:
         weights = f"{len(fit.weights):,} weights, in result.json"
-    remarks = [f"for {spec.dataset.scale}-scaled inputs"] * (spec.dataset.scale != "none")
-    remarks += ["refit on all training rows" if spec.folds else "first trial"] * bool(result.trials)
-    threshold = [f"threshold  {number_text(spec.learner.threshold, 15)}"]
-    return [
-        f"outcome  {outcome}",
-        f"weights  {weights}{f' ({chr(59).join(remarks)})' if remarks else ''}",
-        f"bias     {number_text(fit.bias, digits)}",
-        *threshold * (spec.learner.activation.threshold is not None),
-    ]
+    remarks = []
+    if spec.dataset.scale != "none":
+        remarks.append(f"for {spec.dataset.scale}-scaled inputs")
+    if result.trials:
+        remarks.append("refit on all training rows" if spec.folds else "first trial")
+    if remarks:
+        weights += f" ({'; '.join(remarks)})"
+    bias = number_text(fit.bias, digits)
+    lines = [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
+    if spec.learner.activation.threshold is not None:
+        lines.append(f"threshold  {number_text(spec.learner.threshold, 15)}")
+    return lines
 
 
 def metrics_table(result: Result) -> TextTable:
@@ -69,10 +70,22 @@ def metrics_table(result: Result) -> TextTable:
         return TextTable(["", *PART_METRICS], rows)
     names = ["epochs", "updates", *(f"{p}_{m}" for p in parts for m in ("accuracy", "loss", "f1"))]
     rows = []
-    for name in filter(metrics.__contains__, names):
-        found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
-        rows.append([name, spread_text(found), found.median])
+    for name in names:
+        if name in metrics:
+            found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
+            rows.append([name, spread_text(found), found.median])
     return TextTable(["", "mean ± sd [95% interval]", "median"], rows)
+
+
+def run_tables(result: Result) -> dict[str, TextTable]:
+    """The tables that are stored with a run: its trials and its trace, if it has them."""
+    tables = {}
+    if result.trials:
+        rows = [list(cells) for cells in zip(*result.trials.values(), strict=True)]
+        tables["trials"] = TextTable(list(result.trials), rows)
+    if result.spec.learner.training.trace:
+        tables["trace"] = trace_table(result)
+    return tables
 
 
 def trace_table(result: Result) -> TextTable:
@@ -86,14 +99,13 @@ def correction_line(study: Study) -> str:
     right = sum(len(c.was_right) for c in study.corrections)
     flipped = sum(len(c.flipped) for c in study.corrections)
     moved = np.median([c.mean_output_change for c in study.corrections])
-    were_right = (
-        f"; {right / flipped:.0%} of all its flips undid a right decision" if flipped else ""
-    )
-    return (
+    line = (
         f"One correction flips {study.metrics['correction_flips']:.2%} of the other training "
         f"decisions and moves their outputs by {moved:.2g} (medians of {len(study.corrections)})"
-        f"{were_right}."
     )
+    if flipped:
+        line += f"; {right / flipped:.0%} of all its flips undid a right decision"
+    return f"{line}."
 
 
 def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:
@@ -105,17 +117,10 @@ def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:
     def add(comparison: str, activation: str, **cells: Any) -> None:
         records.append({"run": run, "comparison": comparison, "activation": activation} | cells)
 
+    rows, sums = (found.table_rows + 1).tolist(), found.z[found.shown_rows].tolist()
     for name, outputs in found.outputs.items():
-        shown = zip(
-            found.table_rows.tolist(),
-            found.z[found.shown_rows].tolist(),
-            outputs.tolist(),
-            strict=True,
-        )
-        for row, z, output in shown:
-            add(
-                "same_weights", name, row=row + 1, z=z, output=output, accuracy=found.accuracy[name]
-            )
+        for row, z, output in zip(rows, sums, outputs.tolist(), strict=True):
+            add("same_weights", name, row=row, z=z, output=output, accuracy=found.accuracy[name])
     for nudge in found.nudges:
         add("nudge", **vars(nudge))
     for steepness, gap in zip(STEEPNESSES, found.gaps, strict=True):
@@ -139,25 +144,23 @@ def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:
     return records
 
 
-def match_records(matches: list[Match]) -> list[dict[str, Any]]:
-    return [
-        {
-            "run": ", ".join(filter(None, (match.dataset, match.shared))),
-            "comparison": "head_to_head",
-            "activation": " less ".join(match.names),
-            "amount": len(match.pairs),
-            "metric": match.metric,
-            "difference": match.difference.mean,
-            "ci_low": match.difference.ci_low,
-            "ci_high": match.difference.ci_high,
-        }
-        for match in matches
-    ]
+def paired_record(comparison: PairedComparison) -> dict[str, Any]:
+    return {
+        "run": comparison.where,
+        "comparison": "head_to_head",
+        "activation": " less ".join(comparison.names),
+        "amount": len(comparison.pairs),
+        "metric": comparison.metric,
+        "difference": comparison.difference.mean,
+        "ci_low": comparison.difference.ci_low,
+        "ci_high": comparison.difference.ci_high,
+    }
 
 
-def comparison_table(records: list[dict[str, Any]]) -> TextTable:
+def comparison_csv(records: list[dict[str, Any]]) -> str:
     columns = [c for c in _COMPARISON_COLUMNS if any(c in record for record in records)]
-    return TextTable(columns, [[record.get(column) for column in columns] for record in records])
+    rows = [[record.get(column) for column in columns] for record in records]
+    return TextTable(columns, rows).render("csv")
 
 
 def outputs_table(study: Study) -> TextTable | None:

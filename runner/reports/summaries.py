@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from runner.analysis.head_to_head import Match
+from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.statistics import Spread
-from runner.analysis.summary import Contest, Group, Summary
+from runner.analysis.summary import Group, Ranking, Summary
+from runner.config.params import as_text, is_number
 from runner.examples import PARTS
+from runner.names import STATISTICS
 from runner.reports.tables import TextTable, number_text
 
 _USUAL_METRICS = ("epochs", "updates", "train_loss", *(f"{part}_accuracy" for part in PARTS))
-_STATISTICS = ("std", "ci_low", "ci_high")
 MOST_LINES = 20
 
 
@@ -21,60 +22,79 @@ def summary_table(
     groups: Sequence[Group] | None = None,
     extra: Sequence[str] = (),
 ) -> TextTable:
-    """For people, a mean shares a cell with its spread. CSV and JSON give each its own column."""
-    groups = summary.groups if groups is None else groups
+    """A row for each group. For people a mean shares a cell with its spread; in CSV it does not."""
+    groups = groups or summary.groups
     extra = (*summary.show, *extra)
+    keys, metrics = summary.keys or ["dataset", "neuron"], _shown_metrics(summary, groups, extra)
+    is_folded = any(len(group.runs) > 1 for group in groups)
+    has_spread = is_folded or any(group.runs[0].has_trials for group in groups)
     for_people = form not in ("csv", "json")
-    keys = summary.keys or ["dataset", "neuron"]
-    everywhere = ["correction_flips"] * all(g.spread("correction_flips") for g in summary.groups)
-    share = ["converged"] * any(0 < (g.mean("converged") or 0) < 1 for g in groups)
-    ranked = (contest.metric for contest in summary.contests)
-    wanted = dict.fromkeys((*share, *_USUAL_METRICS, *ranked, *everywhere, *extra))
-    metrics = [metric for metric in wanted if any(group.spread(metric) for group in groups)]
-    is_folded = any(len(group.rows) > 1 for group in groups)
-    has_spread = is_folded or any("epochs_std" in group.rows[0].metrics for group in groups)
-    winners = {contest.winner for contest in summary.contests if len(contest.groups) > 1}
+    best = _best(summary)
 
-    records = []
+    columns = list(keys)
+    if summary.has_versions:
+        columns.append("version")
+    if is_folded:
+        columns.append("runs")
+    columns.append("outcome")
+    for metric in metrics:
+        columns.append(metric)
+        if has_spread and not for_people:
+            columns += [f"{metric}_std", f"{metric}_ci_low", f"{metric}_ci_high"]
+    if best:
+        columns.append("best")
+    if summary.each or not for_people:
+        columns.append("run")
+
+    table = TextTable(list(dict.fromkeys(columns)), [])
     for group in groups:
-        record: dict[str, Any] = {
-            key: group.params.get(key, "-") if for_people else _typed(key, group.params.get(key))
-            for key in keys
-        }
-        if summary.has_versions:
-            record["version"] = group.rows[0].version
-        if is_folded:
-            record["runs"] = len(group.rows)
-        record["outcome"] = _outcomes(group.outcomes)
-        for metric in metrics:
-            found = group.spread(metric)
-            if for_people:
-                record[metric] = found and spread_text(
-                    found, metric.endswith("accuracy") or metric in extra
-                )
-            else:
-                record[metric] = found and found.mean
-                for statistic in _STATISTICS * has_spread:
-                    record[f"{metric}_{statistic}"] = found and getattr(found, statistic)
-        if winners:
-            record["best"] = "*" * (group in winners) if for_people else group in winners
-        if not for_people or summary.each:
-            lone = group.rows[0].run_id if len(group.rows) == 1 else None
-            record["run"] = lone and lone[: 8 if for_people else None]
-        records.append(record)
-    note = "mean ± standard deviation [95% interval of the mean]" * (has_spread and for_people)
-    columns = list(records[0]) if records else keys
-    return TextTable(columns, [list(record.values()) for record in records], note)
+        cells = _cells(group, metrics, group in best)
+        if for_people:
+            cells |= {key: as_text(group.settings.get(key, "-")) for key in keys}
+            cells |= {"best": "*" if group in best else "", "run": group.runs[0].run_id[:8]}
+            for metric in metrics:
+                if found := group.spread(metric):
+                    with_interval = metric.endswith("accuracy") or metric in extra
+                    cells[metric] = spread_text(found, with_interval)
+        table.rows.append([cells.get(column) for column in table.columns])
+    if has_spread and for_people:
+        table.note = "mean ± standard deviation [95% interval of the mean]"
+    return table
 
 
-def _typed(key: str, text: str | None) -> Any:
-    for kind in (int, float) * ("." in key or key in ("seed", "repeats", "folds")):
-        try:
-            if text is not None and str(kind(text)) == text:
-                return kind(text)
-        except ValueError:
-            continue
-    return text
+def all_cells(summary: Summary) -> list[dict[str, Any]]:
+    """For each group, all that a summary in CSV could say of it, by the column's name."""
+    # Backwards, so that `epochs_std` ends as the spread of `epochs`, unless `show` names it.
+    metrics = sorted({name for run in summary.runs for name in run.metrics}, reverse=True)
+    best = _best(summary)
+    return [_cells(group, [*metrics, *summary.show], group in best) for group in summary.groups]
+
+
+def _cells(group: Group, metrics: Sequence[str], is_best: bool) -> dict[str, Any]:
+    cells = {k: v if is_number(v) else as_text(v) for k, v in group.settings.items()}
+    first, count = group.runs[0], len(group.runs)
+    cells |= {"version": first.version, "runs": count, "outcome": _outcomes(group.outcomes)}
+    cells |= {"best": is_best, "run": first.run_id if count == 1 else None}
+    for metric in metrics:
+        if found := group.spread(metric):
+            cells[metric] = found.mean
+            cells |= {f"{metric}_{name}": getattr(found, name) for name in STATISTICS}
+    return cells
+
+
+def _best(summary: Summary) -> set[Group | None]:
+    """The winners that had a rival."""
+    return {ranking.winner for ranking in summary.rankings if len(ranking.groups) > 1}
+
+
+def _shown_metrics(summary: Summary, groups: Sequence[Group], extra: Sequence[str]) -> list[str]:
+    wanted = [*_USUAL_METRICS, *(ranking.metric for ranking in summary.rankings)]
+    if any(0 < (group.mean("converged") or 0) < 1 for group in groups):
+        wanted.insert(0, "converged")
+    if all(group.spread("correction_flips") for group in summary.groups):
+        wanted.append("correction_flips")
+    unique = dict.fromkeys((*wanted, *extra))
+    return [metric for metric in unique if any(group.spread(metric) for group in groups)]
 
 
 def _outcomes(counts: Counter[str]) -> str:
@@ -93,35 +113,36 @@ def spread_text(found: Spread, with_interval: bool = True) -> str:
     return f"{mean} ± {number_text(found.std, 2)} {interval}"
 
 
-def verdict(summary: Summary, contest: Contest) -> str:
-    if contest.winner is None:
-        reason = (
-            "diverged"
-            if all("diverged" in g.outcomes for g in contest.groups)
-            else f"lacks {contest.metric}"
-        )
-        return f"Best on {contest.dataset}: none, as every setting {reason}."
-    score = number_text(contest.winner.mean(contest.metric) or 0)
-    tied = f"; tied with {contest.ties} more" if contest.ties else ""
-    then = ", then fewer epochs" * (contest.metric != "epochs")
-    return (
-        f"Best on {contest.dataset}: {summary.name(contest.winner)} "
-        f"({contest.metric} {score}{then}{tied})."
-    )
+def _winner_line(summary: Summary, ranking: Ranking) -> str:
+    if ranking.winner is None:
+        if all("diverged" in group.outcomes for group in ranking.groups):
+            return f"Best on {ranking.dataset}: none, as every setting diverged."
+        return f"Best on {ranking.dataset}: none, as every setting lacks {ranking.metric}."
+    reason = _winning_score(ranking)
+    if ranking.metric != "epochs":
+        reason += ", then fewer epochs"
+    if ranking.ties:
+        reason += f"; tied with {ranking.ties} more"
+    return f"Best on {ranking.dataset}: {summary.winner_name(ranking)} ({reason})."
+
+
+def _winning_score(ranking: Ranking) -> str:
+    assert ranking.winner is not None
+    return f"{ranking.metric} {number_text(ranking.winner.mean(ranking.metric) or 0)}"
 
 
 def answer_lines(summary: Summary) -> list[str]:
-    """The winners. Where each dataset has one setting, how the runs ended instead."""
-    contests = summary.contests
-    if len(contests) > 1 and all(len(contest.groups) == 1 for contest in contests):
-        outcomes = Counter(row.outcome for row in summary.rows)
-        converged = f"{outcomes['converged']:,} of {len(summary.rows):,} runs converged"
-        lines = [f"{converged}."] if outcomes["converged"] else []
-        if (hardest := next(iter(summary.hardest_first), None)) and hardest.winner:
-            score = number_text(hardest.winner.mean(hardest.metric) or 0)
-            lines.append(f"The hardest is {hardest.dataset} ({hardest.metric} {score}).")
+    """Name the winners. Where each dataset has one setting, say how the runs ended instead."""
+    rankings = summary.rankings
+    if len(rankings) > 1 and all(len(ranking.groups) == 1 for ranking in rankings):
+        lines = []
+        if converged := sum(run.outcome == "converged" for run in summary.runs):
+            lines.append(f"{converged:,} of {len(summary.runs):,} runs converged.")
+        if summary.hardest_first:
+            hardest = summary.hardest_first[0]
+            lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")
     else:
-        lines = [verdict(summary, contest) for contest in contests]
+        lines = [_winner_line(summary, ranking) for ranking in rankings]
     if summary.only_rescales():
         lines.append(
             "A step perceptron that starts at zero makes the same decisions at every learning "
@@ -130,28 +151,30 @@ def answer_lines(summary: Summary) -> list[str]:
     return lines
 
 
-def match_lines(matches: Sequence[Match]) -> list[str]:
-    lines = [_match_line(match) for match in matches if len(match.pairs) > 1]
-    if matches and not lines:
+def comparison_lines(comparisons: Sequence[PairedComparison]) -> list[str]:
+    lines = [_comparison_line(one) for one in comparisons if len(one.pairs) > 1]
+    if comparisons and not lines:
         return ["One seed gives no evidence of a difference between neurons. Add 'seed=range(5)'."]
     return lines
 
 
-def _match_line(match: Match) -> str:
-    found, where = match.difference, ", ".join(filter(None, (match.dataset, match.shared)))
-    interval = f"{found.mean:+.3g}, 95% interval [{found.ci_low:+.3g}, {found.ci_high:+.3g}]"
-    if not found.std:
-        interval = f"{f'{found.mean:+.3g}' if found.mean else 'equal'} in all"
-    first, second = match.names
-    if match.is_evidence:
-        finding = (
-            f"{first} has a {'higher' if found.mean > 0 else 'lower'} {match.metric} than {second}"
-        )
+def _comparison_line(comparison: PairedComparison) -> str:
+    found, (first, second) = comparison.difference, comparison.names
+    if found.std:
+        size = f"{found.mean:+.3g}, 95% interval [{found.ci_low:+.3g}, {found.ci_high:+.3g}],"
     else:
-        finding = f"no evidence that {first} and {second} differ in {match.metric}"
-    return f"On {where}: {finding} ({interval}{',' * bool(found.std)} {len(match.pairs):,} pairs)."
+        size = f"{found.mean:+.3g} in all" if found.mean else "equal in all"
+    if comparison.is_evidence:
+        direction = "higher" if found.mean > 0 else "lower"
+        finding = f"{first} has a {direction} {comparison.metric} than {second}"
+    else:
+        finding = f"no evidence that {first} and {second} differ in {comparison.metric}"
+    return f"On {comparison.where}: {finding} ({size} {len(comparison.pairs):,} pairs)."
 
 
-def capped(lines: list[str]) -> list[str]:
-    more = len(lines) - MOST_LINES
-    return lines if more <= 0 else [*lines[:MOST_LINES], f"... and {more:,} more in the report."]
+def closing_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> list[str]:
+    """What a terminal shows under the table: the answer, and the first few comparisons."""
+    lines = comparison_lines(comparisons)
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more in the report."]
+    return answer_lines(summary) + lines

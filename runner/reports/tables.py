@@ -14,10 +14,11 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 
 def number_text(value: float, digits: int = 4) -> str:
-    """Short, but never so short that 0.99996 reads as 1."""
+    """Write a number briefly, but never so that 0.99996 reads as 1."""
     if float(value).is_integer() and abs(value) < 1e15:
         return str(int(value))
-    text = f"{value:.{max(digits, len(str(int(abs(value)))) if abs(value) < 1e9 else 0)}g}"
+    before_point = len(str(int(abs(value)))) if abs(value) < 1e9 else 0
+    text = f"{value:.{max(digits, before_point)}g}"
     return f"{value:.{digits + 3}g}" if text == "1" and digits < 10 else text
 
 
@@ -29,13 +30,13 @@ class TextTable:
     digits: int = 4
 
     def text(self, cell: Any) -> str:
-        if cell is None or (isinstance(cell, float) and not math.isfinite(cell)):
+        if finite(cell) is None:
             return ""
         text = number_text(cell, self.digits) if isinstance(cell, float) else str(cell)
         return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
     def records(self) -> list[dict[str, Any]]:
-        return [dict(zip(self.columns, map(_finite, row), strict=True)) for row in self.rows]
+        return [dict(zip(self.columns, map(finite, row), strict=True)) for row in self.rows]
 
     def render(self, form: str) -> str:
         if form == "json":
@@ -46,7 +47,7 @@ class TextTable:
             writer.writerows(map(_for_spreadsheet, row) for row in (self.columns, *self.rows))
             return out.getvalue()
 
-        from tabulate import tabulate
+        from tabulate import tabulate  # slow to import, and --help needs only FORMATS
 
         escape = {"markdown": for_markdown, "latex": _for_latex}.get(form, str)
         head, *body = ([escape(self.text(c)) for c in row] for row in (self.columns, *self.rows))
@@ -54,17 +55,17 @@ class TextTable:
         return tabulate(body, head, style, disable_numparse=True) + "\n"
 
 
-def _finite(cell: Any) -> Any:
+def finite(cell: Any) -> Any:
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
 def _for_spreadsheet(cell: Any) -> Any:
-    """A leading quote keeps a spreadsheet from running text as a formula."""
+    """Put a quote before text that a spreadsheet would run as a formula."""
     if isinstance(cell, str):
         is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
         return f"'{cell}" if is_formula else cell
     is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15
-    return int(cell) if is_whole else _finite(cell)
+    return int(cell) if is_whole else finite(cell)
 
 
 def for_markdown(text: str) -> str:

@@ -10,52 +10,59 @@ import math
 import os
 import shutil
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.analysis.result import Result
 from runner.config.launchers import Launcher
 from runner.config.plan import Job, Plan
 from runner.config.spec import resolve, resolve_options
-from runner.errors import BadInput
+from runner.datasets import preparation
 from runner.processes import end, start_process
 from runner.runs import slurm
 from runner.runs.records import record_of
-from runner.runs.sweep import Sweep, Task
-from runner.tracking.records import RunRecord
+from runner.runs.tasks import Listener, Sweep, Task, by_dataset
+from runner.tracking.ownership import is_dead
+from runner.tracking.records import RunRecord, finished_run
 
 SPOOL = Path(".neuron-batches")
 
 
-def launch(sweep: Sweep, progress: Callable[[int], object]) -> None:
-    """What `Sweep.compute` does, through the plan's launcher."""
-    launcher, logbook = sweep.plan.launcher, sweep.logbook
+def launch(sweep: Sweep) -> None:
+    """Do what `Sweep.compute` does, through the plan's launcher."""
+    launcher, store = sweep.plan.launcher, sweep.store
     assert launcher is not None
-    assert logbook is not None
+    assert store is not None
     for folder in SPOOL.glob("*"):
-        if logbook.has_died(folder.name.partition("-")[0]):  # its batches may have gone on
-            if sweep.plan.options.tracking.reuse:
-                _take_in(sweep, sweep.to_do, list(folder.glob("*.done")), progress)
+        if is_dead(store.location, folder.name.partition("-")[0]):  # its batches may have gone on
+            waiting = sweep.reusable()
+            for file in folder.glob("*.done"):
+                for answer in _answers(file):
+                    if isinstance(answer, RunRecord) and answer.tags["fingerprint"] in waiting:
+                        _take_in(sweep, waiting.pop(answer.tags["fingerprint"]), answer)
             slurm.cancel(folder)
             shutil.rmtree(folder, ignore_errors=True)
-    if not (tasks := sweep.by_dataset(sweep.to_do)):
+    tasks = by_dataset(sweep.to_do)
+    if not tasks:
         return
     size = sweep.plan.options.runs_per_job or math.isqrt(len(tasks) - 1) + 1
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    folder = SPOOL.absolute() / f"{logbook.owner}-{time.time_ns()}"
+    folder = SPOOL.absolute() / f"{store.owner}-{time.time_ns()}"
     folder.mkdir(parents=True)
     for number, batch in enumerate(batches):
         orders = [{"config": t.job.spec.as_config(), "chosen": t.job.chosen} for t in batch]
         (folder / f"{number}.json").write_text(json.dumps(orders))
+    keeps_logs = False
     try:
         with contextlib.closing(_arrivals(launcher, folder, len(batches))) as arrivals:
             for file in arrivals:
-                _take_in(sweep, batches[int(file.stem)], [file], progress, strict=True)
+                for task, answer in zip(batches[int(file.stem)], _answers(file), strict=True):
+                    _take_in(sweep, task, answer)
+        keeps_logs = bool(sweep.to_do)
         _name_losses(batches, folder)
     finally:
-        if not any(task.failure and str(folder) in task.failure for task in tasks):
+        if not keeps_logs:
             shutil.rmtree(folder, ignore_errors=True)
         with contextlib.suppress(OSError):
             SPOOL.rmdir()
@@ -93,64 +100,56 @@ def _run_launcher(launcher: Launcher, folder: Path, count: int) -> None:
 
 
 def _name_losses(batches: list[list[Task]], folder: Path) -> None:
-    error = folder / "launcher.error"
-    said = error.read_text("utf-8").strip().splitlines()[0][:300] if error.exists() else ""
-    for number, batch in enumerate(batches):
+    error, cause = folder / "launcher.error", ""
+    if error.exists():
+        cause = f" ({error.read_text('utf-8').strip().splitlines()[0][:300]})"
+    for number, batch in enumerate(batches, 1):
         for task in batch:
-            if task.row is None and task.failure is None:
+            if task.run is None and task.failure is None:
                 task.failure = (
-                    f"batch {number + 1} of {len(batches)} was lost{f' ({said})' * bool(said)}. "
+                    f"batch {number} of {len(batches)} was lost{cause}. "
                     f"Run the same command again to complete it. Its logs are in {folder}."
                 )
 
 
-def _take_in(
-    sweep: Sweep,
-    tasks: list[Task],
-    files: list[Path],
-    progress: Callable[[int], object],
-    strict: bool = False,
-) -> None:
-    """With `strict`, the one file answers exactly these tasks, in their order."""
-    logbook = sweep.logbook
-    assert logbook is not None
-    waiting = {task.identity.fingerprint: task for task in tasks if task.identity}
-    for place, answer in enumerate(_answers(files)):
-        record = answer.get("record") and RunRecord.from_dict(answer["record"])
-        task = waiting.pop(record.tags["fingerprint"], None) if record else None
-        if record and task:
-            task.row = Row(**answer["row"] | {"chosen": task.job.chosen})
-            record.name = sweep.name(task.job)
-            logbook.write([(task.row, record)])
-        elif strict:
-            other = "The machine that ran it has other data or code. Install the same version."
-            logbook.write([(None, sweep.fail(tasks[place], answer.get("failure") or other))])
-        progress(int(strict or task is not None))
+def _answers(file: Path) -> list[RunRecord | str]:
+    """For each job of a batch, its record or why it failed."""
+    answers = json.loads(file.read_text("utf-8"))
+    return [one if isinstance(one, str) else RunRecord.from_dict(one) for one in answers]
 
 
-def _answers(files: list[Path]) -> Iterator[dict[str, Any]]:
-    for file in files:
-        with file.open(encoding="utf-8") as lines:
-            yield from map(json.loads, lines)
+def _take_in(sweep: Sweep, task: Task, answer: RunRecord | str) -> None:
+    assert sweep.store is not None
+    if isinstance(answer, str):
+        record = sweep.fail(task, answer)
+    elif answer.tags["fingerprint"] != task.fingerprint:
+        other = "The machine that ran it has other data or code. Install the same version."
+        record = sweep.fail(task, other)
+    else:
+        record = dataclasses.replace(answer, name=sweep.name(task.job))
+        task.finish(finished_run(record.params, record.metrics, record.tags))
+    sweep.store.write([(task.run, record)])
+    sweep.listener.advanced(1)
+
+
+class _Recorder(Listener):
+    def __init__(self) -> None:
+        self.records: dict[FinishedRun, RunRecord] = {}
+
+    def computed(self, run: FinishedRun, result: Result) -> None:
+        self.records[run] = record_of("", run, result, time.time())
 
 
 def run_batch(working_folder: Path, folder: Path, number: int) -> None:
-    """On the other machine: a sweep of its own, with no store."""
+    """Compute a batch on the other machine, as a sweep of its own with no store."""
     os.chdir(working_folder)
+    preparation.forget()
     orders = json.loads((folder / f"{number}.json").read_text())
-    plan = Plan(resolve_options({}), is_sweep=True)
-    plan.jobs = [Job(resolve(order["config"]), tuple(order["chosen"])) for order in orders]
-    answers: dict[Row, dict[str, Any]] = {}
-
-    def collect(row: Row, result: Result) -> None:
-        record = record_of("", row, result, time.time())
-        answers[row] = {"row": dataclasses.asdict(row), "record": dataclasses.asdict(record)}
-
-    sweep = Sweep(plan, None, collect)
-    with contextlib.suppress(BadInput):  # each task holds its own failure
-        sweep.inspect()
+    recorder = _Recorder()
+    sweep = Sweep(Plan(resolve_options({}), is_sweep=True), None, recorder)
+    tasks = sweep.add([Job(resolve(order["config"]), tuple(order["chosen"])) for order in orders])
     sweep.compute()
-    lines = (answers[task.row] if task.row else {"failure": task.failure} for task in sweep.tasks)
+    answers = [dataclasses.asdict(recorder.records[t.run]) if t.run else t.failure for t in tasks]
     draft = folder / f"{number}.partial"
-    draft.write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
+    draft.write_text(json.dumps(answers), "utf-8")
     draft.replace(draft.with_suffix(".done"))

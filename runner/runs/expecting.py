@@ -1,12 +1,13 @@
 """Hold runs against what their experiment file expects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.config.expectations import Expectation
-from runner.config.params import describe
+from runner.config.params import as_params, describe
+from runner.model.result_file import ResultFile
 from runner.reports.tables import number_text
 
 
@@ -16,51 +17,51 @@ class Check:
     text: str
 
     def __str__(self) -> str:
-        return f"{ {True: 'met', False: 'MISSED', None: 'skipped'}[self.met] }: {self.text}"
+        word = {True: "met", False: "MISSED", None: "skipped"}[self.met]
+        return f"{word}: {self.text}"
 
 
 def check_expectations(
     expectations: Sequence[Expectation],
-    rows: Sequence[Row],
-    document: Callable[[Row], Mapping[str, Any]],
+    runs: Sequence[FinishedRun],
+    document: Callable[[FinishedRun], ResultFile],
     must_match: bool = True,
 ) -> list[Check]:
-    """`document` gives a run's result.json, for its weights and bias."""
+    """Check each expectation on the runs it applies to. `document` gives a run's result.json."""
     checks = []
     for expected in expectations:
-        where = describe(dict(expected.when), dict(expected.when))
-        claim = f"{expected.subject} {_text(expected.wanted)}{f' for {where}' if where else ''}"
-        matching = [row for row in rows if expected.applies_to(row.params)]
+        claim = f"{expected.subject} {_text(expected.wanted)}"
+        if expected.when:
+            claim += f" for {describe(dict(expected.when), dict(expected.when))}"
+        matching = [run for run in runs if expected.applies_to(as_params(run.settings))]
+        values = {run: _value(expected.subject, run, document) for run in matching}
+        misses = [run for run in matching if not expected.holds(values[run])]
         if not matching:
             checks.append(Check(False if must_match else None, f"{claim}: no run matches"))
-            continue
-        values = [_value(expected.subject, row, document) for row in matching]
-        misses = [
-            (row, v) for row, v in zip(matching, values, strict=True) if not expected.holds(v)
-        ]
-        if misses:
-            row, value = misses[0]
-            more = f", and {len(misses) - 1} more runs miss" * (len(misses) > 1)
-            got = f"{describe(row.params, row.chosen)} gave {_text(value)}{more}"
+        elif misses:
+            got = f"{misses[0].name} gave {_text(values[misses[0]])}"
+            if len(misses) > 1:
+                got += f", and {len(misses) - 1} more runs miss"
+            checks.append(Check(False, f"{claim} ({got})"))
+        elif len(matching) == 1:
+            checks.append(Check(True, f"{claim} (got {_text(values[matching[0]])})"))
         else:
-            got = f"got {_text(values[0])}" if len(values) == 1 else f"all {len(values)} runs"
-        checks.append(Check(not misses, f"{claim} ({got})"))
+            checks.append(Check(True, f"{claim} (all {len(matching)} runs)"))
     return checks
 
 
-def _value(subject: str, row: Row, document: Callable[[Row], Mapping[str, Any]]) -> Any:
-    if subject in ("weights", "bias"):
-        return document(row)[subject]
-    return row.outcome if subject == "outcome" else row.metrics.get(subject)
+def _value(subject: str, run: FinishedRun, document: Callable[[FinishedRun], ResultFile]) -> Any:
+    if subject == "weights":
+        return document(run)["weights"]
+    if subject == "bias":
+        return document(run)["bias"]
+    return run.outcome if subject == "outcome" else run.metrics.get(subject)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_text, value[:12]))}{', ...' * (len(value) > 12)}]"
-    return (
-        "no such metric"
-        if value is None
-        else number_text(value, 7)
-        if isinstance(value, float)
-        else str(value)
-    )
+        more = ", ..." if len(value) > 12 else ""
+        return f"[{', '.join(map(_text, value[:12]))}{more}]"
+    if value is None:
+        return "no such metric"
+    return number_text(value, 7) if isinstance(value, float) else str(value)

@@ -1,7 +1,6 @@
 """The fingerprint that says when a result can be reused."""
 
-import functools
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import load_table, prepare
@@ -14,67 +13,57 @@ from runner.user_code import read_source
 
 
 def code_hash() -> str:
-    """Of the code that turns settings and a table into numbers."""
+    """A hash of the code that turns settings and a table into numbers."""
+    training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
     return source_hash(
-        *("examples.py", "streams.py", "neurons/*.py", "datasets/*.py"),
-        *("analysis/metrics.py", "analysis/statistics.py", "runs/compute.py"),
+        *training, "analysis/metrics.py", "analysis/statistics.py", "runs/compute.py"
     )
 
 
-def own_sources(spec: RunSpec) -> dict[str, str]:
-    """The user's Python that a run depends on, by the setting that names it."""
+def own_files(spec: RunSpec) -> dict[str, str]:
+    """The paths of the user's Python that a run depends on, by the setting that names each."""
     sections = {"dataset": spec.dataset, **vars(spec.learner)}
     files = {f"{name}.file": getattr(section, "file", None) for name, section in sections.items()}
-    return {key: read_source(path) for key, path in files.items() if path}
+    return {key: path for key, path in files.items() if path}
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
-    fingerprint: str
-    version: str  # of the data and the code; seeds of one setting share it
+def own_sources(spec: RunSpec) -> dict[str, str]:
+    return {key: read_source(path) for key, path in own_files(spec).items()}
 
 
-class Inspector:
-    """Tries each distinct dataset and file once, however many jobs share it."""
+class Fingerprinter:
+    """Tries each distinct dataset and setting once, however many jobs share it."""
 
     def __init__(self) -> None:
-        self._setting = functools.cache(self._inspect)
-        self._data = functools.cache(self._try_data)
+        self._settings: dict[RunSpec, tuple[str, str]] = {}
+        self._digests: dict[object, str] = {}
+        self._faults: dict[object, str] = {}
 
-    def identify(self, spec: RunSpec) -> Identity:
-        """Raises BadInput for a job that could not run."""
-        found = self._setting(replace(spec, seed=0))
-        if isinstance(found, BadInput):
-            raise found
-        return Identity(short_hash(found.fingerprint, spec.seed), found.version)
-
-    def _inspect(self, spec: RunSpec) -> Identity | BadInput:
-        learner = spec.learner
-        needs = replace(
-            learner,
-            neuron=type(learner.neuron)(weights=learner.neuron.weights),
-            activation=type(learner.activation)(),
-            training=type(learner.training)(keep=learner.training.keep),
-        )
-        digest = self._data(replace(spec, learner=needs, repeats=1))
-        if isinstance(digest, BadInput):
-            return digest
-        try:
-            if learner.neuron.file:
-                load_rule(learner.neuron.file)
-            if learner.activation.file:
-                load_activation(learner.activation.file)
+    def identify(self, spec: RunSpec) -> tuple[str, str]:
+        """A run's fingerprint, and the version of its data and code; BadInput if it cannot run."""
+        setting = replace(spec, seed=0)
+        if setting not in self._settings:
+            digest = self._data_hash(setting)
+            if spec.learner.neuron.file:
+                load_rule(spec.learner.neuron.file)
+            if spec.learner.activation.file:
+                load_activation(spec.learner.activation.file)
             version = short_hash(digest, code_hash(), own_sources(spec))
-        except BadInput as error:
-            return error
-        return Identity(short_hash(version, spec.as_config()), version[:8])
+            self._settings[setting] = short_hash(version, setting.as_config()), version[:8]
+        fingerprint, version = self._settings[setting]
+        return short_hash(fingerprint, spec.seed), version
 
-    def _try_data(self, spec: RunSpec) -> str | BadInput:
-        """The data's hash. Drawn data follows from the code and the seed, so any seed will do."""
-        try:
-            check_data(spec, prepare(spec.dataset, 0))
-            if spec.folds:
-                prepare(spec.dataset, 0, fold=(0, spec.folds))
-            return load_table(spec.dataset, 0).digest
-        except BadInput as error:
-            return error
+    def _data_hash(self, spec: RunSpec) -> str:
+        """Try the data. Drawn data follows from the code and the seed, so any seed will do."""
+        needs = spec.dataset, spec.folds, spec.learner.neuron.weights, spec.learner.training.keep
+        if needs not in self._digests and needs not in self._faults:
+            try:
+                check_data(spec, prepare(spec.dataset, 0))
+                if spec.folds:
+                    prepare(spec.dataset, 0, fold=(0, spec.folds))
+                self._digests[needs] = load_table(spec.dataset, 0).digest
+            except BadInput as error:
+                self._faults[needs] = str(error)
+        if needs in self._faults:
+            raise BadInput(self._faults[needs])
+        return self._digests[needs]

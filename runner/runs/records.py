@@ -8,57 +8,35 @@ from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun
 from runner.analysis.result import MOST_CURVE_POINTS, Result
-from runner.config.params import command_for, params_of
-from runner.config.plan import Job
+from runner.config.params import as_params, command_for
 from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash
-from runner.reports.runs import trace_table
-from runner.reports.tables import ENDINGS, TextTable
-from runner.runs.fingerprint import Identity, code_hash, own_sources
+from runner.reports.runs import run_tables
+from runner.reports.tables import ENDINGS
+from runner.runs.fingerprint import code_hash, own_sources
 from runner.tracking.records import Artifacts, DatasetRecord, RunRecord, tags_of
 
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
 
 
-def row_of(job: Job, identity: Identity, result: Result) -> Row:
-    params, metrics = params_of(job.spec), dict(result.metrics)
-    return Row(params, metrics, result.outcome, job.chosen, identity.fingerprint, identity.version)
-
-
-def record_of(name: str, row: Row, result: Result, started: float) -> RunRecord:
-    table, document = result.data.table, result_document(result, row.chosen)
+def record_of(name: str, run: FinishedRun, result: Result, started: float) -> RunRecord:
+    table, document = result.data.table, result_document(result, run.chosen)
     artifacts: Artifacts = {"result.json": json.dumps(document, allow_nan=False)}
-    artifacts |= run_tables(result)
+    for kind, cells in run_tables(result).items():
+        endings = ENDINGS if kind == "trace" else ["csv"]
+        artifacts |= {f"{kind}.{ending}": cells.render(ENDINGS[ending]) for ending in endings}
     for key, source in own_sources(result.spec).items():
         artifacts[source_artifact(document, key.partition(".")[0])] = source
+    tags = tags_of(run) | {"code": code_hash(), "command": document["provenance"]["command"][:4000]}
     profile = {"rows": len(table.y), "features": len(table.features), "classes": table.classes}
-    return RunRecord(
-        name=name,
-        started=started,
-        params=row.params,
-        tags=tags_of(row)
-        | {"code": code_hash(), "command": document["provenance"]["command"][:4000]},
-        metrics=dict(row.metrics),
-        curves=document["curves"],
-        dataset=DatasetRecord(row.params["dataset"], table.digest, json.dumps(profile)),
-        artifacts=artifacts,
-    )
+    dataset = DatasetRecord(run.settings["dataset"], table.digest, json.dumps(profile))
+    params, curves = as_params(run.settings), document["curves"]
+    return RunRecord(name, started, params, tags, dict(run.metrics), curves, dataset, artifacts)
 
 
 def source_artifact(document: ResultFile, section: str) -> str:
     return f"code/{section}/{PurePath(document['config'][section]['file']).name}"
-
-
-def run_tables(result: Result) -> dict[str, str]:
-    tables = {}
-    if result.trials:
-        rows = [list(cells) for cells in zip(*result.trials.values(), strict=True)]
-        tables["trials.csv"] = TextTable(list(result.trials), rows).render("csv")
-    if result.spec.learner.training.trace:
-        steps = trace_table(result)
-        tables |= {f"trace.{ending}": steps.render(form) for ending, form in ENDINGS.items()}
-    return tables
 
 
 def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = True) -> ResultFile:
@@ -99,7 +77,7 @@ def versions() -> dict[str, str]:
 
 @functools.cache
 def git_state() -> dict[str, Any] | None:
-    """Of the working folder. Untracked files, such as the store itself, do not make it dirty."""
+    """The working folder's commit. Untracked files, such as the store, do not make it dirty."""
     command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]
     try:
         status = subprocess.run(command, capture_output=True, check=True, timeout=5).stdout

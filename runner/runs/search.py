@@ -9,28 +9,34 @@ from typing import Any
 from runner.analysis.finished import View
 from runner.analysis.summary import Summary
 from runner.config.grid import Axis
+from runner.config.plan import Plan
 from runner.config.spaces import at, dimensions
 from runner.config.spec import all_settings
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput
-from runner.runs.sweep import Sweep, Task
+from runner.runs.tasks import Sweep, Task
 
 _ROUND = 4  # trials chosen together; fixed, so that the cores do not change the search
 
 
 def check_search(sweep: Sweep) -> None:
-    """Call it once the corners of the spaces are inspected."""
+    """Refuse a search that cannot be scored. The sweep holds the corners of its spaces."""
     _optuna()
-    for spec in {(t.job.spec.dataset, t.job.spec.folds): t.job.spec for t in sweep.to_do}.values():
-        if not spec.folds and "validation" not in prepare(spec.dataset, spec.seed).examples.parts:
+    for dataset in {task.job.spec.dataset for task in sweep.to_do if not task.job.spec.folds}:
+        if "validation" not in prepare(dataset, 0).examples.parts:
             raise BadInput(
                 "A search would fit itself to the training rows. Add folds=5 or "
                 "dataset.validation_fraction=0.2, to score it on rows that are set aside."
             )
 
 
+def most_runs(plan: Plan) -> int:
+    seeds = [len(space["seed"].values) if "seed" in space else 1 for space in plan.spaces]
+    return sum(seeds) * plan.options.search.trials
+
+
 def rounds(sweep: Sweep) -> Iterator[None]:
-    """Adds each round's tasks to the sweep. The caller finishes them before asking for more."""
+    """Add each round's tasks to the sweep. The caller finishes them before asking for more."""
     optuna, plan = _optuna(), sweep.plan
     search = plan.options.search
     size = search.trials if search.method == "random" else _ROUND
@@ -80,10 +86,8 @@ def _suggest(trial: Any, axis: Axis) -> Any:
 
 def _score(tasks: list[Task], rank_by: str) -> float:
     """The table's own ranking; lower is better. What diverged, failed or was left out is worst."""
-    rows = [task.row for task in tasks if task.row]
-    if rows and len(rows) == len(tasks):
-        summary = Summary(rows, View(rank_by))
-        (contest,) = summary.contests
-        if contest.winner:
-            return summary.score(contest.winner, contest.metric)[0]
+    runs = [task.run for task in tasks if task.run]
+    if runs and len(runs) == len(tasks):
+        (ranking,) = Summary(runs, View(rank_by)).rankings
+        return ranking.score[0]
     return float("inf")

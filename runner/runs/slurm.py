@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def _job_ids(folder: Path) -> list[str]:
-    """submitit names a folder after each job, as ARRAY_TASK."""
+    """Read the jobs' ids from submitit's folders, which are named ARRAY_TASK."""
     jobs = (folder / ".submitit").glob("[0-9]*/*_submitted.pkl")
     return sorted({file.parent.name.partition("_")[0] for file in jobs})
 
@@ -28,7 +28,7 @@ class Queue:
         return self._ids
 
     def is_empty(self) -> bool:
-        """The controller is shared, so it is asked ever more rarely, down to once a minute."""
+        """Whether every job has ended. The shared controller is asked ever more rarely."""
         now = time.monotonic()
         if now - self._asked < min(2 + (now - self._started) / 10, 60):
             return False

@@ -1,54 +1,44 @@
 """Bring a stored run back to life, for the commands that look into one."""
 
 import json
-import logging
-from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING
 
-from runner.analysis.finished import Row
+from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
 from runner.model.result_file import ResultFile, check_unchanged, open_result
-from runner.processes import spare_forks
 from runner.runs.compute import compute
 from runner.runs.fingerprint import own_sources
 from runner.runs.records import source_artifact
 from runner.tracking import reading
-from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
-from runner.tracking.records import Selection
-
-if TYPE_CHECKING:
-    from runner.reports.builder import Explained
 
 
-def one_run(location: Location, reference: str) -> Row:
-    selection = reading.select(location, [reference])
-    return the_one(Summary(selection.rows, selection.view), reference)
+def one_run(location: Location, reference: str) -> FinishedRun:
+    return the_one(reading.select(location, [reference]), reference)
 
 
-def the_one(summary: Summary, name: str) -> Row:
-    """A sweep stands for its winner, if it has just one."""
-    if len(summary.rows) == 1:
-        return summary.rows[0]
-    if len(summary.contests) != 1 or summary.contests[0].winner is None:
+def the_one(selection: Selection, name: str) -> FinishedRun:
+    """The only run, or the winner of a sweep that has just one."""
+    summary = Summary(selection.runs, selection.view)
+    if len(summary.runs) == 1:
+        return summary.runs[0]
+    if len(summary.rankings) != 1 or not summary.winners:
         raise BadInput(
             f"{name} is a sweep with no single winner. Name one of its runs: "
             "`neuron compare --each` lists them."
         )
-    return summary.contests[0].winner.rows[0]
+    return summary.winners[0]
 
 
-def document_of(location: Location, row: Row) -> ResultFile:
+def document_of(location: Location, run: FinishedRun) -> ResultFile:
     try:
-        return open_result(json.loads(reading.read_artifact(location, row, "result.json")))
+        return open_result(json.loads(reading.read_artifact(location, run, "result.json")))
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise BadInput(
-            f"The result.json of run {row.run_id[:8]} is damaged. Compute the run again."
+            f"The result.json of run {run.run_id[:8]} is damaged. Compute the run again."
         ) from None
 
 
@@ -60,11 +50,11 @@ def spec_of(document: ResultFile) -> RunSpec:
     return spec
 
 
-def own_source(location: Location, row: Row, document: ResultFile, section: str) -> bytes:
+def own_source(location: Location, run: FinishedRun, document: ResultFile, section: str) -> bytes:
     """The code that a run used. Anyone may write to a server, so its code must be here too."""
     if location.database is None:
         spec_of(document)
-    return reading.read_artifact(location, row, source_artifact(document, section))
+    return reading.read_artifact(location, run, source_artifact(document, section))
 
 
 def checked_data(document: ResultFile, spec: RunSpec) -> Data:
@@ -84,33 +74,3 @@ def recompute(document: ResultFile) -> Result:
             "drawn. `neuron verify` says where they differ."
         )
     return result
-
-
-def explain_selection(
-    location: Location, selection: Selection, formats: Sequence[str]
-) -> "list[Explained]":
-    """A run's section, or a sweep's overview followed by its winners."""
-    from runner.analysis.head_to_head import head_to_head
-    from runner.analysis.study import study
-    from runner.reports import builder
-
-    parts, studied = [], dict.fromkeys(selection.rows, True)
-    if selection.is_sweep:
-        summary = Summary(selection.rows, selection.view)
-        matches = head_to_head(summary, partial(reading.read_trials, location))
-        parts.append(builder.describe_sweep(summary, matches, selection.title, selection.command))
-        builder.add_tables(parts[0], summary)
-        studied = builder.winners_of(summary)
-    for row, drawn in studied.items():
-        try:
-            parts.append(
-                builder.describe_run(row, study(recompute(document_of(location, row))), drawn)
-            )
-        except BadInput as reason:
-            if not selection.is_sweep:
-                raise
-            parts[0].section.paragraphs.append(f"No figures for {builder.run_name(row)}: {reason}")
-            logging.getLogger(__name__).warning(parts[0].section.paragraphs[-1])
-    disconnect()  # before any fork
-    builder.draw(parts, spare_forks(), formats)
-    return parts

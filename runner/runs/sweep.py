@@ -1,229 +1,176 @@
-"""Run a plan: reuse what is stored, compute the rest on all cores, and log it as it finishes.
+"""Carry out a plan, for the command and for Python: check, reuse, compute, study and log.
 
 A single run is a sweep of one, with no parent and no reuse.
 """
 
 import importlib
-import time
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
 
-from runner.analysis.finished import Row, View
-from runner.analysis.head_to_head import Match, head_to_head
-from runner.analysis.result import Result
-from runner.analysis.summary import Summary
-from runner.config.params import describe, params_of
-from runner.config.plan import Job, Plan
-from runner.config.spec import RunSpec
+from runner.analysis.finished import FinishedRun, Selection
+from runner.config.plan import Plan
 from runner.datasets import preparation
-from runner.errors import BadInput, Failure
-from runner.neurons.training import Stop, train
-from runner.processes import cores
-from runner.runs.compute import Stopped, compute
-from runner.runs.expecting import Check, check_expectations
-from runner.runs.fingerprint import Identity, Inspector, code_hash, own_sources
-from runner.runs.records import record_of, row_of
-from runner.runs.store_writer import Logbook
-from runner.tracking.records import RunRecord
+from runner.errors import BadInput
+from runner.model.prediction import Predictor
+from runner.neurons.training import train
+from runner.reports.builder import Report, runs_to_study
+from runner.reports.page import render_page
+from runner.reports.summaries import answer_lines
+from runner.runs import cluster, search
+from runner.runs.expecting import check_expectations
+from runner.runs.fingerprint import code_hash, own_sources
+from runner.runs.records import result_document
+from runner.runs.store_writer import StoreWriter
+from runner.runs.tasks import Listener, Sweep
+
+_STUDIES_AT_ONCE = 8  # each holds its data until it is drawn
 
 
-@dataclass(slots=True, eq=False)
-class Task:
-    job: Job
-    identity: Identity | None = None
-    row: Row | None = None
-    failure: str | None = None
+def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep:
+    """Do all that the plan asks, and log it if there is a store."""
+    sweep = _checked(plan, store, listener)
+    listener.checked(sweep)
+    for number, _ in enumerate(_rounds(sweep)):
+        is_first = number == 0
+        if store and is_first:
+            store.claim(sweep.reusable())
+        reused = _reuse(sweep, warm_up=is_first)
+        if store and is_first:
+            store.open(sweep.runs)
+        if is_first:
+            listener.started(search.most_runs(plan) if plan.spaces else len(sweep.to_do))
+        if plan.spaces:
+            listener.advanced(reused)
+        if plan.launcher:
+            cluster.launch(sweep)
+        else:
+            sweep.compute()
+    listener.trained(sweep)
+    if sweep.runs:
+        _conclude(sweep)
+    elif store:
+        store.finish([], {}, {}, {"error": sweep.failures[0][1]}, failed=True)
+    return sweep
 
 
-class Sweep:
-    """The steps of a sweep, which `course` takes in order. What they learn stays in `tasks`."""
-
-    def __init__(
-        self,
-        plan: Plan,
-        logbook: Logbook | None,
-        collect: Callable[[Row, Result], object] | None = None,
-    ) -> None:
-        self.plan, self.logbook = plan, logbook
-        self.tasks = [Task(job) for job in plan.jobs]
-        self.results: dict[Row, Result] = {}
-        self._collect = collect
-        self._stop = Stop()
-        self._inspector = Inspector()
-        self._added: dict[RunSpec, Task] = {}
-        self._naming_keys = _differing_keys(plan)
-
-    @property
-    def rows(self) -> list[Row]:
-        return [task.row for task in self.tasks if task.row is not None]
-
-    @property
-    def failures(self) -> list[tuple[str, str]]:
-        return [(self.name(task.job), task.failure) for task in self.tasks if task.failure]
-
-    @property
-    def to_do(self) -> list[Task]:
-        return [task for task in self.tasks if task.row is None and task.failure is None]
-
-    def name(self, job: Job) -> str:
-        """What differs from the other jobs."""
-        keys = [k for k in self._naming_keys if k in job.chosen or k in self.plan.swept]
-        return describe(params_of(job.spec), keys) or describe(params_of(job.spec), job.chosen)
-
-    def add(self, jobs: list[Job]) -> list[Task]:
-        """For a search, which may come to the same setting twice."""
-        for job in jobs:
-            if job.spec not in self._added:
-                self._added[job.spec] = Task(job)
-                self.tasks.append(self._added[job.spec])
-        return [self._added[job.spec] for job in jobs]
-
-    def inspect(self) -> None:
-        """Load each dataset and each file of the user's afresh."""
-        preparation.forget()
-        self.identify()
-        if not self.to_do:
-            raise BadInput(self.tasks[0].failure)
-
-    def identify(self) -> None:
-        for task in self.by_dataset(self.to_do):
-            try:
-                task.identity = self._inspector.identify(task.job.spec)
-            except (BadInput, Failure) as error:
-                task.failure = str(error)
-
-    def claims(self) -> set[str]:
-        """What no other sweep should compute at the same time."""
-        if not (self.plan.is_sweep and self.plan.options.tracking.reuse):
-            return set()
-        return {task.identity.fingerprint for task in self.to_do if task.identity}
-
-    def reuse(self, meanwhile: Callable[[], object] = int) -> int:
-        """`meanwhile` is for work that can be done while the store opens and answers."""
-        if not (self.logbook and self.claims()):
-            meanwhile()
-            return 0
-        tasks = {task.identity.fingerprint: task for task in self.to_do if task.identity}
-        finished = self.logbook.finished(code_hash(), set(tasks))
-        meanwhile()
-        for fingerprint, row in finished.result().items():
-            task = tasks[fingerprint]
-            task.row, row.reused = row, True
-            row.params, row.chosen = params_of(task.job.spec), task.job.chosen
-        return len(finished.result())
-
-    def warm_up(self) -> None:
-        """Load the compiled loop, and what the end of a sweep needs."""
-        for spec in (task.job.spec for task in self.to_do[:1]):
-            if not own_sources(spec):
-                train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
-        for module in ("runner.reports.figures.gallery", "scipy.special"):
-            importlib.import_module(module)
-
-    @staticmethod
-    def by_dataset(tasks: list[Task]) -> list[Task]:
-        """Jobs that share data run together, so that it is loaded and split once."""
-        places: dict[object, int] = {}
-        return sorted(tasks, key=lambda task: places.setdefault(task.job.spec.dataset, len(places)))
-
-    def compute(self, progress: Callable[[int], object] = int) -> None:
-        waiting = deque(self.by_dataset(self.to_do))
-        running: dict[Future[RunRecord | None], Task] = {}
-        # The compiled loop lets go of the GIL, so threads fill the cores and share one dataset.
-        with ThreadPoolExecutor(cores()) as pool:
-            try:
-                while waiting or running:
-                    while waiting and len(running) < max(8, 2 * cores()):
-                        task = waiting.popleft()
-                        running[pool.submit(self._run, task)] = task
-                    done, _ = wait(running, 0.5, FIRST_COMPLETED)
-                    self._hand_over(running, [future for future in running if future in done])
-                    progress(len(done))
-            except BaseException as error:
-                self._stop.request()
-                pool.shutdown(cancel_futures=True)
-                if isinstance(error, KeyboardInterrupt):
-                    self._hand_over(running, [f for f in running if not f.cancelled()])
-                raise
-
-    def _hand_over(
-        self, running: dict[Future[RunRecord | None], Task], done: list[Future[RunRecord | None]]
-    ) -> None:
-        finished = [(running.pop(future).row, future.result()) for future in done]
-        if self.logbook:
-            self.logbook.write([(row, record) for row, record in finished if record])
-
-    def _run(self, task: Task) -> RunRecord | None:
-        assert task.identity is not None
-        job, started = task.job, time.time()
-        try:
-            result = compute(job.spec, self._stop)
-            row = row_of(job, task.identity, result)
-            record = record_of(self.name(job), row, result, started) if self.logbook else None
-        except Stopped:
-            return None
-        except Exception as error:  # one job's failure must not stop the others
-            is_ours = isinstance(error, BadInput | Failure)
-            return self.fail(task, str(error) if is_ours else f"{type(error).__name__}: {error}")
-        task.row = row
-        if not self.plan.is_sweep:
-            self.results[row] = result
-        if self._collect:
-            self._collect(row, result)
-        return record
-
-    def fail(self, task: Task, reason: str) -> RunRecord:
-        task.failure, tags = reason, {"outcome": "failed", "error": reason[:4000]}
-        params = params_of(task.job.spec)
-        return RunRecord(self.name(task.job), time.time(), params, tags, status="FAILED")
-
-    def result_of(self, row: Row) -> Result:
-        """Training again gives the same bits, and costs less than keeping every run's data."""
-        if row in self.results:
-            return self.results[row]
-        spec = next(task.job.spec for task in self.tasks if task.row is row)
-        with ThreadPoolExecutor(1) as pool:  # so that Ctrl-C is heard
-            try:
-                return pool.submit(compute, spec, self._stop).result()
-            except KeyboardInterrupt:
-                self._stop.request()
-                raise
-
-    def summary(self) -> Summary:
-        options = self.plan.options
-        return Summary(self.rows, View(options.rank_by, self.plan.swept, options.show or ()))
-
-    def matches(self, summary: Summary) -> list[Match]:
-        def trials(row: Row, metric: str) -> list[float]:
-            if self.logbook:
-                return self.logbook.trials(row, metric)
-            return (self.result_of(row).trials or {})[metric]
-
-        return head_to_head(summary, trials)
-
-    def check_expectations(self) -> list[Check]:
-        def document(row: Row) -> dict[str, Any]:
-            fit = self.result_of(row).fit
-            return {"weights": fit.weights.tolist(), "bias": fit.bias}
-
-        return check_expectations(
-            self.plan.expectations, self.rows, document, not self.plan.is_altered
-        )
+def dry_run(plan: Plan, store: StoreWriter) -> Sweep:
+    """Find what would be reused. A search can be followed only as far as its stored results."""
+    sweep = _checked(plan, store, Listener())
+    for _ in _rounds(sweep):
+        _reuse(sweep, warm_up=False)
+        if sweep.to_do:
+            break
+    return sweep
 
 
-def _differing_keys(plan: Plan) -> list[str]:
-    settings = {(job.spec.dataset, job.spec.learner): job for job in plan.jobs}.values()
-    keys = dict.fromkeys(
-        key for chosen in dict.fromkeys(j.chosen for j in plan.jobs) for key in chosen
+def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep:
+    """Load each dataset and each file of the user's afresh. Nothing is stored before this."""
+    preparation.forget()
+    sweep = Sweep(plan, store, listener)
+    sweep.add(plan.jobs)
+    if not sweep.to_do:
+        raise BadInput(sweep.tasks[0].failure)
+    if plan.spaces:
+        search.check_search(sweep)
+        plan.left_out = []
+        return Sweep(plan, store, listener)  # the jobs so far were only the corners of its spaces
+    return sweep
+
+
+def _rounds(sweep: Sweep) -> Iterator[None]:
+    """A grid is one round. A search adds tasks for each of many."""
+    if sweep.plan.spaces:
+        yield from search.rounds(sweep)
+    else:
+        yield
+
+
+def _reuse(sweep: Sweep, warm_up: bool) -> int:
+    """Take finished runs from the store, and count them."""
+    tasks = sweep.reusable()
+    if not (sweep.store and sweep.plan.is_sweep):
+        return 0
+    answer = sweep.store.find_finished(code_hash(), set(tasks))
+    if warm_up:
+        _warm_up(sweep)
+    for fingerprint, run in answer.result().items():
+        tasks[fingerprint].finish(run)
+        run.reused = True
+    return len(answer.result())
+
+
+def _warm_up(sweep: Sweep) -> None:
+    """While the store opens, load the compiled loop and what the end of a sweep needs."""
+    if sweep.to_do:
+        spec = sweep.to_do[0].job.spec
+        if not own_sources(spec):
+            train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
+    for module in ("runner.reports.figures.gallery", "scipy.special"):
+        importlib.import_module(module)
+
+
+def _conclude(sweep: Sweep) -> None:
+    """Make the report, check the expectations, and log both."""
+    plan, store, analysis = sweep.plan, sweep.store, sweep.plan.options.analysis
+    report = _report(sweep) if store or analysis == "all" else None
+    sweep.checks = check_expectations(
+        plan.expectations,
+        sweep.runs,
+        lambda run: result_document(sweep.result_of(run), run.chosen),
+        must_match=not plan.is_altered,
     )
-    params = [params_of(job.spec) for job in settings]
-    differing = {key for key in keys if len({p.get(key) for p in params}) > 1}
-    differing |= {
-        k for k in ("seed", "repeats", "folds") if len({getattr(j.spec, k) for j in plan.jobs}) > 1
-    }
-    return [
-        key for key in dict.fromkeys((*keys, *plan.swept)) if key in differing or key in plan.swept
-    ]
+    if store and report:
+        sweep.listener.concluded(sweep, report)
+        _log_sections(store, report)
+        if plan.is_sweep:
+            _finish_parent(sweep, store, report)
+        store.wait()
+
+
+def _report(sweep: Sweep) -> Report:
+    """Log the winners as models, and study them or whichever runs `analysis` names."""
+    store, analysis, selection = sweep.store, sweep.plan.options.analysis, sweep.selection()
+    studied = runs_to_study(selection)
+    for run in studied:
+        result = sweep.results[run] = sweep.result_of(run)  # kept for its study
+        if store and result.outcome != "diverged":
+            store.add_model(run, Predictor(result_document(result, run.chosen)).description())
+    if analysis == "all":
+        _study(sweep, [run for run in sweep.runs if run not in studied and run.diagnosis is None])
+        studied = dict.fromkeys(studied, True)
+    elif analysis == "none":
+        studied = {}
+    return Report(selection, studied, sweep.result_of, store.trials if store else None)
+
+
+def _study(sweep: Sweep, runs: list[FinishedRun]) -> None:
+    for start in range(0, len(runs), _STUDIES_AT_ONCE):
+        batch = Selection(runs[start : start + _STUDIES_AT_ONCE], is_sweep=False)
+        report = Report(batch, runs_to_study(batch), sweep.result_of)
+        if sweep.store:
+            _log_sections(sweep.store, report)
+
+
+def _log_sections(store: StoreWriter, report: Report) -> None:
+    report.draw(store.spare_forks)
+    for run, section in report.sections.items():
+        files = section.files | {"report.html": render_page([section])}
+        store.add_study(run, files, report.measured[run])
+
+
+def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
+    store.wait()  # the tables name each run by its id
+    summary = report.summary
+    report.overview.paragraphs += [str(check) for check in sweep.checks]
+    files = report.sweep_files() | {"report.html": report.page()}
+    metrics: dict[str, float] = {"runs": len(sweep.runs), "runs_failed": len(sweep.failures)}
+    metrics["runs_reused"] = sum(run.reused for run in sweep.runs)
+    ranking = summary.rankings[0]
+    if len(summary.rankings) == 1 and ranking.winner:
+        for metric in (ranking.metric, "test_accuracy"):
+            if found := ranking.winner.spread(metric):
+                metrics[f"best_{metric}"] = found.mean
+    tags = {"winner": "\n".join(answer_lines(summary))}
+    tags["winner_runs"] = ",".join(run.run_id for run in summary.winners[:100])
+    if sweep.failures:
+        tags["error"] = "\n".join(f"{name}: {reason}" for name, reason in sweep.failures)
+    store.finish(sweep.runs, files, metrics, tags, sweep.has_failed)

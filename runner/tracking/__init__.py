@@ -1,1 +1,1 @@
-"""MLflow, through its public client. It is imported only inside the functions that call it."""
+"""MLflow, through its public client. `connection.import_mlflow` loads it at its first use."""

@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import sqlite3
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from runner.errors import BadInput, Failure, without_credentials
 from runner.tracking.location import Location, embedded
 from runner.tracking.relocation import LOCAL_TAG, relocate
+from runner.tracking.schema import bring_up_to_date
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -30,6 +32,7 @@ _thread = threading.local()  # our own calls are quiet, and a Python user's are 
 
 @functools.cache
 def import_mlflow() -> Any:
+    """Import MLflow, quiet and offline. It takes seconds, so only a process that needs it does."""
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     os.environ.setdefault("MLFLOW_DISABLE_AGENT_HINT", "true")
@@ -60,7 +63,7 @@ def import_mlflow() -> Any:
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Importing MLflow makes a million objects and no garbage."""
+    """Pause the garbage collector: importing MLflow makes a million objects and no garbage."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -73,7 +76,7 @@ def _collector_paused() -> Iterator[None]:
 def uses_store(
     function: Callable[Concatenate[Location, P], T],
 ) -> Callable[Concatenate[Location, P], T]:
-    """Whatever goes wrong below the client becomes one message, with no password in it."""
+    """Turn whatever goes wrong below the client into one message, with no password in it."""
 
     @functools.wraps(function)
     def guarded(location: Location, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -85,11 +88,9 @@ def uses_store(
             return function(location, *args, **kwargs)
         except (mlflow.MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
             reason = without_credentials(str(error)).strip().splitlines()[0][:300]
-            remedy = (
-                "the disk has room and the folder is writable"
-                if location.database
-                else "the server is up"
-            )
+            remedy = "the server is up"
+            if location.database:
+                remedy = "the disk has room and the folder is writable"
             raise Failure(
                 f"The MLflow store {location} failed: {reason}. Check that {remedy}, and run the "
                 "same command again: finished runs are kept."
@@ -108,7 +109,7 @@ def connect(location: Location) -> "MlflowClient":
     else:
         if location.is_missing:
             _create(location)
-        _check_schema(location)
+        bring_up_to_date(location)
         relocate(location)
         _databases.add(location.database.as_posix())
     with _collector_paused():
@@ -123,19 +124,10 @@ def disconnect() -> None:
         engine.dispose()
 
 
-def store_lock(location: Location) -> Any:
-    from filelock import FileLock
-
-    (location.artifacts / ".locks").mkdir(parents=True, exist_ok=True)
-    return FileLock(location.artifacts / ".locks" / "store")
-
-
 def _create(location: Location) -> None:
-    """MLflow's own creation is neither atomic nor safe in parallel: lock, build aside, rename."""
-    import tempfile
-
+    """Build a store aside and rename it. MLflow's creation is not atomic, nor safe in parallel."""
     assert location.database is not None
-    with store_lock(location), tempfile.TemporaryDirectory() as scratch:
+    with location.lock(), tempfile.TemporaryDirectory() as scratch:
         if not location.is_missing:
             return
         draft = embedded(Path(scratch, "mlflow.db"))
@@ -153,26 +145,6 @@ def _create(location: Location) -> None:
         for leftover in ("-wal", "-shm"):  # of a store that was deleted by hand
             Path(f"{location.database}{leftover}").unlink(missing_ok=True)
         beside.replace(location.database)
-
-
-def _check_schema(location: Location) -> None:
-    """MLflow would migrate an older store in place, and calls a newer one out of date."""
-    assert location.database is not None
-    try:
-        with contextlib.closing(sqlite3.connect(location.database, timeout=20)) as database:
-            (revision,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
-    except (sqlite3.DatabaseError, TypeError) as error:
-        if getattr(error, "sqlite_errorname", "").startswith(
-            ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY", "SQLITE_IOERR", "SQLITE_FULL")
-        ):
-            raise
-        raise BadInput(
-            f"{location} is damaged or is not an MLflow store ({error}). It was not changed. "
-            "Move it away to start a new store, or set tracking.uri."
-        ) from None
-    from runner.tracking.schema import bring_up_to_date
-
-    bring_up_to_date(location, revision)
 
 
 def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
@@ -199,7 +171,10 @@ def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
         ) from None
     finally:
         for name, value in usual.items():
-            os.environ.pop(name) if value is None else os.environ.update({name: value})
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
 
 
 @uses_store
@@ -212,12 +187,14 @@ def _experiment_id(location: Location, name: str) -> str:
     mlflow, client = import_mlflow(), connect(location)
     found = client.get_experiment_by_name(name)
     if found is None:
-        local = (location.artifacts.as_uri(), {LOCAL_TAG: "true"}) if location.database else ()
         try:
-            return str(client.create_experiment(name, *local))
-        except mlflow.MlflowException as error:  # another command may have just made it
-            if (found := client.get_experiment_by_name(name)) is None:
-                raise error
+            if location.database is None:
+                return client.create_experiment(name)
+            return client.create_experiment(name, location.artifacts.as_uri(), {LOCAL_TAG: "true"})
+        except mlflow.MlflowException:  # another command may have just made it
+            found = client.get_experiment_by_name(name)
+            if found is None:
+                raise
     if found.lifecycle_stage == "deleted":
         raise BadInput(
             f"The MLflow experiment {name!r} was deleted, and MLflow keeps its name. Add "

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from filelock import BaseFileLock, FileLock
+
 from runner.errors import BadInput, without_credentials
 
 _SERVERS = ("http://", "https://")
@@ -24,15 +26,20 @@ class Location:
 
     @property
     def is_missing(self) -> bool:
-        return self.database is not None and not (
-            self.database.is_file() and self.database.stat().st_size
-        )
+        if self.database is None:
+            return False
+        return not self.database.is_file() or self.database.stat().st_size == 0
+
+    def lock(self) -> BaseFileLock:
+        """The lock under which an embedded store is created or upgraded."""
+        (self.artifacts / ".locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.artifacts / ".locks" / "store")
 
     def __str__(self) -> str:
         return str(self.database) if self.database else without_credentials(self.uri)
 
     def settle(self) -> None:
-        """The last connection to close folds SQLite's side files back into the one file."""
+        """Fold SQLite's side files back into the one file, by being the last to close it."""
         if self.database and not self.is_missing:
             with (
                 contextlib.suppress(sqlite3.Error),

@@ -21,7 +21,7 @@ def _folder(location: Location) -> Path:
 
 
 def scope(location: Location) -> str:
-    """Commands of one scope can see each other's locks. On a server, others' runs are spared."""
+    """A name shared by the commands that see each other's locks, which a server's users do not."""
     place = "" if location.database else f"{platform.node()}/{_folder(location)}"
     return hashlib.sha256(place.encode()).hexdigest()[:8]
 

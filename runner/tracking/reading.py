@@ -3,19 +3,18 @@
 import csv
 import json
 import re
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from runner.analysis.finished import Row, View
+from runner.analysis.finished import FinishedRun, Selection, View
 from runner.errors import BadInput, nearest
-from runner.tracking.connection import connect, uses_store
+from runner.tracking.connection import connect, import_mlflow, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import scope
-from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, SWEEP_FILE, Selection
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, SWEEP_FILE, finished_run
 
 _PAGE = 1000
 _FINISHED = "attributes.status = 'FINISHED'"
@@ -39,7 +38,8 @@ def _experiments(location: Location) -> dict[str, str]:
     while True:
         page = client.search_experiments(page_token=token)
         found |= {experiment.name: experiment.experiment_id for experiment in page}
-        if not (token := page.token):
+        token = page.token
+        if not token:
             return found
 
 
@@ -55,23 +55,15 @@ def search(
     while experiments:
         runs = client.search_runs(experiments, condition, max_results=page, page_token=token)
         yield from runs
-        if not (token := runs.token):
+        token = runs.token
+        if not token:
             return
 
 
-def _row(run: Any) -> Row:
-    tags, intern = run.data.tags, sys.intern
-    return Row(
-        params={intern(k): intern(v) for k, v in run.data.params.items()},
-        metrics={intern(k): v for k, v in run.data.metrics.items() if k != "epoch_updates"},
-        outcome=intern(tags["outcome"]),
-        chosen=tuple(map(intern, tags["chosen"].split(","))),
-        fingerprint=tags["fingerprint"],
-        version=intern(tags["version"]),
-        run_id=run.info.run_id,
-        diagnosis=tags.get("diagnosis"),
-        artifact_uri=run.info.artifact_uri,
-    )
+def _finished(stored: Any) -> FinishedRun:
+    run = finished_run(stored.data.params, stored.data.metrics, stored.data.tags)
+    run.run_id, run.artifact_uri = stored.info.run_id, stored.info.artifact_uri
+    return run
 
 
 def _is_result(run: Any) -> bool:
@@ -81,26 +73,28 @@ def _is_result(run: Any) -> bool:
 @uses_store
 def find_finished(
     location: Location, name: str, code: str, fingerprints: set[str]
-) -> dict[str, Row]:
+) -> dict[str, FinishedRun]:
     """The newest finished run for each fingerprint that has one."""
-    experiment = None if location.is_missing else _experiments(location).get(name)
+    if location.is_missing or not fingerprints:
+        return {}
+    experiment = _experiments(location).get(name)
     if experiment is None:
         return {}
-    found: dict[str, Row] = {}
+    found: dict[str, FinishedRun] = {}
     page = min(max(len(fingerprints), 100), _PAGE)
     runs = search(location, [experiment], f"{_FINISHED} AND tags.code = '{code}'", page)
     for seen, run in enumerate(runs, 1):
         fingerprint = run.data.tags.get("fingerprint")
         if fingerprint in fingerprints and fingerprint not in found:
-            found[fingerprint] = _row(run)
+            found[fingerprint] = _finished(run)
         if len(found) == len(fingerprints):
             break
         # Filters have no OR. In a large store, asking for each of a few beats reading on.
         if seen % page == 0 and seen > 20 * (len(fingerprints) - len(found)):
             for fingerprint in fingerprints - set(found):
                 condition = f"{_FINISHED} AND tags.fingerprint = '{fingerprint}'"
-                if (match := next(search(location, [experiment], condition, 1), None)) is not None:
-                    found[fingerprint] = _row(match)
+                if newest := next(search(location, [experiment], condition, 1), None):
+                    found[fingerprint] = _finished(newest)
             break
     return found
 
@@ -129,7 +123,7 @@ def find_run(location: Location, reference: str) -> Any:
 def select(
     location: Location, references: Sequence[str], experiment: str | None = None
 ) -> Selection:
-    """A sweep stands for all its runs. With no reference: an experiment, or the whole store."""
+    """The runs that are named, where a sweep stands for all its runs; by default, every run."""
     selections = [_select_one(location, find_run(location, reference)) for reference in references]
     if experiment is not None or not references:
         known = _experiments(location)
@@ -138,14 +132,14 @@ def select(
                 f"{location} has no experiment {experiment!r}. {nearest(experiment, known)}"
             )
         ids = list(known.values()) if experiment is None else [known[experiment]]
-        rows = [_row(run) for run in search(location, ids, _FINISHED) if _is_result(run)]
-        selections.append(Selection(rows[::-1], experiment or "All runs"))
-    if not any(selection.rows for selection in selections):
+        runs = [_finished(run) for run in search(location, ids, _FINISHED) if _is_result(run)]
+        selections.append(Selection(runs[::-1], experiment or "All runs"))
+    if not any(selection.runs for selection in selections):
         raise BadInput(f"There are no finished runs there in {location}. Start with `neuron run`.")
     if len(selections) == 1:
         return selections[0]
-    rows = list({row.run_id: row for selection in selections for row in selection.rows}.values())
-    return Selection(rows, f"{len(rows)} runs", gone=sum(s.gone for s in selections))
+    runs = list({run.run_id: run for selection in selections for run in selection.runs}.values())
+    return Selection(runs, f"{len(runs)} runs", gone=sum(s.gone for s in selections))
 
 
 def _select_one(location: Location, run: Any) -> Selection:
@@ -154,43 +148,43 @@ def _select_one(location: Location, run: Any) -> Selection:
         if not _is_result(run):
             why = tags.get("error") or f"its status is {info.status}"
             raise BadInput(f"Run {info.run_id[:8]} holds no result: {why}")
-        return Selection([_row(run)], info.run_name, command=tags.get("command"), is_sweep=False)
+        return Selection(
+            [_finished(run)], info.run_name, command=tags.get("command"), is_sweep=False
+        )
 
     sweep = json.loads(_download(location, info.run_id, SWEEP_FILE, info.artifact_uri))
     experiment, listed = [info.experiment_id], sweep["runs"]
     children = search(location, experiment, f"tags.`{PARENT_TAG}` = '{info.run_id}'")
-    rows = {child.info.run_id: _row(child) for child in children if _is_result(child)}
-    reused = [run_id for run_id in listed if run_id not in rows]
+    runs = {child.info.run_id: _finished(child) for child in children if _is_result(child)}
+    reused = [run_id for run_id in listed if run_id not in runs]
     for start in range(0, len(reused), 500):
         ids = ",".join(f"'{run_id}'" for run_id in reused[start : start + 500] if run_id.isalnum())
-        runs = search(location, experiment, f"attributes.run_id IN ({ids})")
-        rows |= {found.info.run_id: _row(found) for found in runs if _is_result(found)}
-    order = dict.fromkeys([*listed, *reversed(rows)])  # a killed sweep lists only what it reused
+        older = search(location, experiment, f"attributes.run_id IN ({ids})")
+        runs |= {found.info.run_id: _finished(found) for found in older if _is_result(found)}
+    order = dict.fromkeys([*listed, *reversed(runs)])  # a killed sweep lists only what it reused
     return Selection(
-        [rows[run_id] for run_id in order if run_id in rows],
+        [runs[run_id] for run_id in order if run_id in runs],
         info.run_name,
         View(sweep["rank_by"], tuple(sweep["swept"]), tuple(sweep["show"])),
         sweep["command"],
-        gone=len(order) - len(rows),
+        gone=len(order) - len(runs),
     )
 
 
-def read_artifact(location: Location, row: Row, name: str) -> bytes:
-    return _download(location, row.run_id, name, row.artifact_uri)
+def read_artifact(location: Location, run: FinishedRun, name: str) -> bytes:
+    return _download(location, run.run_id, name, run.artifact_uri)
 
 
 @uses_store
 def _download(location: Location, run_id: str, name: str, home: str) -> bytes:
-    from mlflow.artifacts import download_artifacts
-
+    by_address = import_mlflow().artifacts.download_artifacts
     with tempfile.TemporaryDirectory() as scratch:
         try:
             if home and quote(name) == name:  # by its id, MLflow looks the run up three times
-                found = download_artifacts(
-                    f"{home}/{name}", dst_path=scratch, tracking_uri=location.uri
-                )
-                return Path(found).read_bytes()
-            return Path(connect(location).download_artifacts(run_id, name, scratch)).read_bytes()
+                file = by_address(f"{home}/{name}", dst_path=scratch, tracking_uri=location.uri)
+            else:
+                file = connect(location).download_artifacts(run_id, name, scratch)
+            return Path(file).read_bytes()
         except Exception:
             if location.database is None:
                 raise
@@ -208,6 +202,6 @@ def latest_experiment(location: Location) -> str:
         return "0"  # MLflow's default experiment
 
 
-def read_trials(location: Location, row: Row, metric: str) -> list[float]:
-    lines = read_artifact(location, row, "trials.csv").decode().splitlines()
+def read_trials(location: Location, run: FinishedRun, metric: str) -> list[float]:
+    lines = read_artifact(location, run, "trials.csv").decode().splitlines()
     return [float(trial[metric]) for trial in csv.DictReader(lines)]

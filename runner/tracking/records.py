@@ -1,9 +1,14 @@
 """What goes to the store and what comes back, as plain values that cross between processes."""
 
+import contextlib
+import json
+import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from runner.analysis.finished import Row, View
+from runner.analysis.finished import FinishedRun
+from runner.config.params import Params, Settings, as_text
+from runner.config.spec import GROUPS
 from runner.model.result_file import Curve
 
 Artifacts = dict[str, str | bytes]
@@ -11,7 +16,9 @@ Artifacts = dict[str, str | bytes]
 PARENT_TAG = "mlflow.parentRunId"
 OWNER_TAG = "owner"  # the command that wrote the run
 KIND_TAG = "kind"  # "run" or "sweep", on what a command gave; a sweep's children have none
+TYPED_TAG = "typed_params"  # as JSON, those params that are not text
 SWEEP_FILE = "sweep.json"
+_LONGEST_TAG = 8000
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class DatasetRecord:
 class RunRecord:
     name: str
     started: float
-    params: dict[str, str] = field(default_factory=dict)
+    params: Params = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     curves: dict[str, Curve] = field(default_factory=dict)
@@ -38,22 +45,43 @@ class RunRecord:
         return replace(cls(**fields), dataset=DatasetRecord(**fields["dataset"]))
 
 
-def tags_of(row: Row) -> dict[str, str]:
-    return {
-        "outcome": row.outcome,
-        "fingerprint": row.fingerprint,
-        "version": row.version,
-        "chosen": ",".join(row.chosen),
-    }
+def tags_of(run: FinishedRun) -> dict[str, str]:
+    tags = {"outcome": run.outcome, "fingerprint": run.fingerprint, "version": run.version}
+    tags["chosen"] = ",".join(run.chosen)
+    typed = {key: value for key, value in run.settings.items() if not isinstance(value, str)}
+    text = json.dumps(typed, ensure_ascii=False, separators=(",", ":"))
+    if len(text) <= _LONGEST_TAG:
+        tags[TYPED_TAG] = text
+    return tags
 
 
-@dataclass
-class Selection:
-    """Stored runs, and how their sweep would show them."""
+def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]) -> FinishedRun:
+    """A run from what is stored of it. Interned text keeps a large store small in memory."""
+    settings: Settings = {sys.intern(key): sys.intern(text) for key, text in params.items()}
+    typed = json.loads(tags[TYPED_TAG]) if TYPED_TAG in tags else _upgraded(params)
+    return FinishedRun(
+        settings | {key: _frozen(value) for key, value in typed.items()},
+        {sys.intern(name): value for name, value in metrics.items() if name != "epoch_updates"},
+        tags["outcome"],
+        tuple(map(sys.intern, tags["chosen"].split(","))),
+        tags["fingerprint"],
+        tags["version"],
+        diagnosis=tags.get("diagnosis"),
+    )
 
-    rows: list[Row]
-    title: str = ""
-    view: View = View()
-    command: str | None = None
-    is_sweep: bool = True
-    gone: int = 0  # runs that a sweep lists and that have since been deleted
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _upgraded(params: Params) -> Settings:
+    """The typed params of a run from version 0.1, which stored them only as text."""
+    typed: Settings = {}
+    for key, text in params.items():
+        if text.startswith("[") and text.endswith("]"):  # a list of names, unless it is JSON
+            typed[key] = text[1:-1].split(",")
+        if key not in (*GROUPS, "dataset.classes"):  # a name is text, even if it is "1"
+            with contextlib.suppress(ValueError):
+                if as_text(json.loads(text)) == text:
+                    typed[key] = json.loads(text)
+    return typed

@@ -21,7 +21,7 @@ _STALE = """
 
 
 def relocate(location: Location, adopt: str | None = None) -> None:
-    """`adopt` is an experiment made in a server's UI, whose new runs need a folder here."""
+    """Point stored paths at this folder. `adopt` is an experiment that was made in a UI."""
     assert location.database is not None
     home = location.artifacts.as_uri()
     connection = sqlite3.connect(location.database, timeout=20)

@@ -8,9 +8,12 @@ import sqlite3
 import subprocess
 import sys
 from importlib import metadata, resources
+from pathlib import Path
 
 from runner.errors import BadInput, Failure
 from runner.tracking.location import Location
+
+_NO_DAMAGE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY", "SQLITE_IOERR", "SQLITE_FULL")
 
 
 @functools.cache
@@ -26,9 +29,23 @@ def _revisions() -> tuple[set[str], set[str]]:
     return known, replaced
 
 
-def bring_up_to_date(location: Location, revision: str) -> None:
-    from runner.tracking.connection import store_lock
+def _revision_of(database: Path) -> str:
+    try:
+        with contextlib.closing(sqlite3.connect(database, timeout=20)) as connection:
+            return str(connection.execute("SELECT version_num FROM alembic_version").fetchone()[0])
+    except (sqlite3.DatabaseError, TypeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
+            raise
+        raise BadInput(
+            f"{database} is damaged or is not an MLflow store ({error}). It was not changed. "
+            "Move it away to start a new store, or set tracking.uri."
+        ) from None
 
+
+def bring_up_to_date(location: Location) -> None:
+    """Upgrade an older store, with the backup that MLflow would not make. Refuse a newer one."""
+    assert location.database is not None
+    revision = _revision_of(location.database)
     known, replaced = _revisions()
     if revision not in known:
         raise BadInput(
@@ -37,9 +54,8 @@ def bring_up_to_date(location: Location, revision: str) -> None:
         )
     if revision not in replaced:
         return
-    assert location.database is not None
     backup = location.database.with_name(f"{location.database.name}.{revision}.backup")
-    with store_lock(location):
+    with location.lock():
         if not backup.exists():
             draft = backup.with_suffix(".partial")
             with (

@@ -25,7 +25,7 @@ _LIGHT = {
 
 
 def runs_page(address: str, experiment: str) -> str:
-    """A bare experiment link would open an empty page about LLM traces."""
+    """The link to an experiment's runs. A bare link would open an empty page about LLM traces."""
     return f"{address}/#/experiments/{experiment}/runs?workflowType=machine_learning"
 
 
@@ -53,11 +53,9 @@ def _answers(port: int) -> bool:
 @contextlib.contextmanager
 def serve(location: Location, port: int | None) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     port = _free_port(port)
-    command = [
-        *(sys.executable, "-m", "mlflow", "ui", "--backend-store-uri", location.uri),
-        *("--no-serve-artifacts", "--default-artifact-root", location.artifacts.as_uri()),
-        *("--host", HOST, "--port", str(port), "--workers", "1"),
-    ]
+    command = [sys.executable, "-m", "mlflow", "ui", "--backend-store-uri", location.uri]
+    command += ["--no-serve-artifacts", "--default-artifact-root", location.artifacts.as_uri()]
+    command += ["--host", HOST, "--port", str(port), "--workers", "1"]
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(command, env=os.environ | _LIGHT, stdout=log, stderr=log)
         try:

@@ -2,8 +2,10 @@
 
 import contextlib
 import gc
+import os
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from runner.processes import process_pool
@@ -14,15 +16,15 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Desk:
-    """With no processes it uses threads, which keep MLflow imported between Python calls."""
+class StoreWorkers:
+    """Run store calls in processes, or else in threads, which keep MLflow imported for Python."""
 
     def __init__(self, location: Location, processes: int, threads: int = 1) -> None:
-        self.location, self.processes = location, processes
+        self.location = location
         self._pool: Executor = ThreadPoolExecutor(threads)
         if processes:
-            self._pool = process_pool(processes, _get_ready, location)
-            self._pool.submit(int)  # a pool starts its workers at the first task
+            self._pool = process_pool(processes, partial(_get_ready, location))
+            self._pool.submit(os.getpid)  # a pool starts its workers at the first task
 
     def submit(
         self, function: Callable[Concatenate[Location, P], T], /, *args: P.args, **kwargs: P.kwargs

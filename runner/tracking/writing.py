@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from runner.tracking.connection import connect, experiment_id, uses_store
+from runner.tracking.connection import connect, experiment_id, import_mlflow, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import is_dead
 from runner.tracking.reading import all_experiments, search
@@ -20,30 +20,29 @@ def write_runs(location: Location, experiment: str, records: list[RunRecord]) ->
 
 
 def _write(location: Location, experiment: str, record: RunRecord) -> str:
-    from mlflow import entities as e
-
+    entities = import_mlflow().entities
     client, now = connect(location), int(time.time() * 1000)
     run = client.create_run(experiment, int(record.started * 1000), record.tags, record.name[:240])
     run_id: str = run.info.run_id
     # Before the metrics: the client reads the whole run back to find the artifacts' folder.
     _log_artifacts(client, run_id, record.artifacts)
     points = [
-        e.Metric(name, value, now, epoch)
+        entities.Metric(name, value, now, epoch)
         for name, curve in record.curves.items()
         for epoch, value in zip(curve["epochs"], curve["values"], strict=True)
     ]
     finals = (item for item in record.metrics.items() if item[0] not in record.curves)
-    points += [e.Metric(name, value, now, 0) for name, value in finals]
-    params = [e.Param(*item) for item in record.params.items()]
+    points += [entities.Metric(name, value, now, 0) for name, value in finals]
+    params = [entities.Param(*item) for item in record.params.items()]
     if points or params:
         client.log_batch(run_id, points, params, synchronous=True)
     if data := record.dataset:
         source = json.dumps({"tags": {"dataset": data.name}})
-        dataset = e.Dataset(data.name, data.digest, "code", source, profile=data.profile)
+        dataset = entities.Dataset(data.name, data.digest, "code", source, profile=data.profile)
         try:
-            client.log_inputs(run_id, [e.DatasetInput(dataset)])
+            client.log_inputs(run_id, [entities.DatasetInput(dataset)])
         except Exception:  # two writers raced to register the dataset; now it exists
-            client.log_inputs(run_id, [e.DatasetInput(dataset)])
+            client.log_inputs(run_id, [entities.DatasetInput(dataset)])
     if record.status != "RUNNING":
         client.set_terminated(run_id, record.status)
     return run_id
@@ -55,8 +54,7 @@ def _log_artifacts(client: Any, run_id: str, artifacts: Artifacts) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, content in artifacts.items():
             file = Path(scratch, name)
-            if "/" in name:
-                file.parent.mkdir(parents=True, exist_ok=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content.encode() if isinstance(content, str) else content)
         # Copying a folder also copies its permissions, and a temporary one is private.
         Path(scratch).chmod(0o755)
@@ -72,31 +70,26 @@ def add_to_run(
     tags: dict[str, str],
     status: str | None = None,
 ) -> None:
-    from mlflow import entities as e
-
+    entities = import_mlflow().entities
     client, now = connect(location), int(time.time() * 1000)
     _log_artifacts(client, run_id, artifacts)
-    points = [e.Metric(name, value, now, 0) for name, value in metrics.items()]
-    labels = [e.RunTag(name, text[:4000]) for name, text in tags.items()]
+    points = [entities.Metric(name, value, now, 0) for name, value in metrics.items()]
+    labels = [entities.RunTag(name, text[:4000]) for name, text in tags.items()]
     client.log_batch(run_id, points, tags=labels, synchronous=True)
     if status:
         client.set_terminated(run_id, status)
 
 
 @uses_store
-def close_abandoned(location: Location, also_of: str | None = None) -> int:
+def close_abandoned(location: Location, also_of: str | None = None) -> None:
     """Mark as KILLED what a dead command, or the named one, left RUNNING."""
-    connect(location)
+    client = connect(location)
     running = list(search(location, all_experiments(location), "attributes.status = 'RUNNING'"))
     owners = {run.data.tags.get(OWNER_TAG, "") for run in running}
     dead = {owner for owner in owners if owner == also_of or is_dead(location, owner)}
-    client, closed = connect(location), 0
     for run in running:
+        if run.data.tags.get(OWNER_TAG) not in dead:
+            continue
         # Its command may have finished it, and ended, since the search.
-        if (
-            run.data.tags.get(OWNER_TAG) in dead
-            and client.get_run(run.info.run_id).info.status == "RUNNING"
-        ):
+        if client.get_run(run.info.run_id).info.status == "RUNNING":
             client.set_terminated(run.info.run_id, "KILLED")
-            closed += 1
-    return closed

@@ -2,18 +2,26 @@
 
 import pytest
 
-from runner.analysis.finished import Row, View
+from runner.analysis.finished import FinishedRun, View
 from runner.analysis.queries import matching, ordered
 from runner.analysis.summary import Summary
 from runner.errors import BadInput
 
 RATE = "training.learning_rate"
+KIND = {"neuron": "n", "activation": "a"}
 ROWS = [
-    Row({"neuron": "n", "activation": "a", RATE: rate}, metrics, outcome, (RATE,), rate, "version")
+    FinishedRun(
+        {"neuron": "n", "activation": "a", RATE: rate},
+        metrics,
+        outcome,
+        (RATE,),
+        str(rate),
+        "version",
+    )
     for rate, outcome, metrics in [
-        ("10.0", "diverged", {}),
-        ("2.0", "completed", {"test_accuracy": 0.7}),
-        ("1e-05", "completed", {"test_accuracy": 0.9}),
+        (10.0, "diverged", {}),
+        (2.0, "completed", {"test_accuracy": 0.7}),
+        (1e-05, "completed", {"test_accuracy": 0.9}),
     ]
 ]
 
@@ -50,4 +58,4 @@ def test_bad_filters(text, message):
 )
 def test_sorting_puts_runs_without_the_column_last(by, order):
     groups, _ = ordered(Summary(ROWS, View()), by)
-    assert [group.rows[0] for group in groups] == [ROWS[i] for i in order]
+    assert [group.runs[0] for group in groups] == [ROWS[i] for i in order]

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import runner
-from runner.analysis.finished import Row, View
+from runner.analysis.finished import FinishedRun, View
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.summary import Summary
 
@@ -13,15 +13,17 @@ ACTIVATIONS = {"perceptron": "step", "sigmoid": "sigmoid"}
 
 
 def row(rate=1, seed=0, neuron="perceptron", dataset="spam", outcome="completed", **metrics):
-    params = {"dataset": dataset, "neuron": neuron, "activation": ACTIVATIONS[neuron]}
-    params |= {"training.learning_rate": str(rate), "seed": str(seed)}
+    settings = {"dataset": dataset, "neuron": neuron, "activation": ACTIVATIONS[neuron]}
+    settings |= {"training.learning_rate": rate, "seed": seed}
     chosen = ("dataset", "neuron", "training.learning_rate", "seed")
-    return Row(params, {"epochs": 10} | metrics, outcome, chosen, repr(params), "version")
+    return FinishedRun(
+        settings, {"epochs": 10} | metrics, outcome, chosen, repr(settings), "version"
+    )
 
 
 def best_rates(*rows, rank_by="accuracy"):
-    contests = Summary(rows, View(rank_by)).contests
-    return [c.winner and int(c.winner.params["training.learning_rate"]) for c in contests]
+    rankings = Summary(rows, View(rank_by)).rankings
+    return [c.winner and c.winner.settings["training.learning_rate"] for c in rankings]
 
 
 @pytest.mark.parametrize("rank_by", ["accuracy", "f1", "roc_auc", "precision", "recall", "loss"])
@@ -43,14 +45,14 @@ def test_seeds_are_averaged_so_a_lucky_one_does_not_win():
     rows = [row(r, seed, train_accuracy=a) for r in scores for seed, a in enumerate(scores[r])]
     assert best_rates(*rows) == [2]
     stored_twice = Summary([*rows, row(2, 0, train_accuracy=0.8)], View())
-    found = stored_twice.contests[0].winner.spread("train_accuracy")
+    found = stored_twice.rankings[0].winner.spread("train_accuracy")
     assert (found.mean, found.std) == pytest.approx((0.8, 0.1))
 
 
 def test_ties_go_to_fewer_epochs_and_the_rest_are_counted():
     rows = [row(rate, train_accuracy=1, epochs=epochs) for rate, epochs in enumerate([9, 4, 4])]
     assert best_rates(*rows) == [1]
-    assert Summary(rows, View()).contests[0].ties == 1
+    assert Summary(rows, View()).rankings[0].ties == 1
 
 
 def test_one_diverged_seed_rules_a_setting_out():

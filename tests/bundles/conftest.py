@@ -19,6 +19,7 @@ WORK = {
     "sweep": (runner.sweep, "dataset=and,xor", "neuron=perceptron,sigmoid", "seed=0,1"),
     "trials": (runner.run, "dataset=line", "neuron=sigmoid", "repeats=3", "folds=2"),
     "file": (runner.run, "dataset=file", "dataset.path={}/my marks.csv"),
+    "named_z": (runner.run, "dataset=file", "dataset.path=z.csv", "training.trace=true"),
     "rule": (runner.run, "neuron=custom", "neuron.file=rule.py"),
 }
 
@@ -34,6 +35,7 @@ def made(tmp_path_factory, blank_database):
             with contextlib.chdir(folder):
                 shutil.copyfile(blank_database, "mlflow.db")
                 write("my marks.csv", MARKS)
+                write("z.csv", MARKS.replace("hours", "z"))
                 write("rule.py", PERCEPTRON_RULE)
                 call, *words = WORK[name]
                 call(*(word.format(folder) for word in words), track=True)
@@ -49,11 +51,11 @@ def altered(made):
     """`change(files, documents)` edits a bundle's files and its parsed results in place."""
 
     def alter(name, change, target="altered.zip"):
-        with zipfile.ZipFile(made(name)) as archive:
+        with zipfile.ZipFile(name if isinstance(name, Path) else made(name)) as archive:
             files = {entry: archive.read(entry).decode() for entry in archive.namelist()}
         documents = [json.loads(line) for line in files["results.jsonl"].splitlines()]
         change(files, documents)
-        files["results.jsonl"] = "\n".join(map(json.dumps, documents))
+        files["results.jsonl"] = "".join(json.dumps(document) + "\n" for document in documents)
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             for entry, text in files.items():
                 archive.writestr(entry, text)

@@ -2,14 +2,22 @@
 
 import csv
 import io
+import shutil
 import statistics
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import PERCEPTRON_RULE, inside, neuron, write
+from support import PERCEPTRON_RULE, ROOT, inside, neuron, write
 
 import runner
+from runner.config.params import settings_in
+from runner.config.plan import make_plan
+from runner.tracking import reading
+from runner.tracking.connection import disconnect
+from runner.tracking.location import locate
+from runner.tracking.records import TYPED_TAG, finished_run
 
 SEEDS = ("dataset=blobs", "seed=range(3)", "analysis=none")
 TABLE = "a,b,y\n" + "".join(f"{i % 7},{i % 3},{int(i % 7 > 3)}\n" for i in range(40))
@@ -75,6 +83,32 @@ def test_a_change_to_the_data_or_the_rule_is_new_work(store):
     write("rule.py", PERCEPTRON_RULE.replace(">=", ">"))
     assert reused(store, *own) == 0
     assert "bias > 0" in store.text(store.results()[0], "code/neuron/rule.py")
+
+
+def test_changed_training_code_is_new_work(store):
+    for folder in ("runner", "conf", "experiments"):
+        shutil.copytree(ROOT / folder, Path("copy", folder))
+    words, copy = ("run", "-m", *SEEDS), {"PYTHONPATH": str(Path("copy").absolute())}
+    runner.sweep(*SEEDS, track=True)
+    assert "Reused 3 of 3" in neuron(*words, env=copy).stderr
+    with Path("copy/runner/neurons/training.py").open("a") as code:
+        code.write("# changed\n")
+    assert "Would run 3." in neuron(*words, "--dry-run", env=copy).stderr
+
+
+def test_settings_come_back_from_the_store_with_their_types(store):
+    write("d.csv", TABLE)
+    words = ["dataset=file", "dataset.path=d.csv", "dataset.header=true", "analysis=none"]
+    words += ["dataset.classes=[0,1]", "neuron.weights=[1,2.5]", "training.l2=1e-5"]
+    runner.run(words, track=True)
+    (stored,) = reading.select(locate(None), ["last"]).runs
+    disconnect()
+    assert stored.settings == settings_in(make_plan(words).jobs[0].spec)
+    assert stored.settings["dataset.classes"] == ("0", "1")
+    (run,) = store.results()
+    assert run.data.params["neuron.weights"] == "[1.0,2.5]"
+    untagged = {name: text for name, text in run.data.tags.items() if name != TYPED_TAG}
+    assert finished_run(run.data.params, {}, untagged).settings == stored.settings
 
 
 def test_a_failing_job_stops_no_other(store):

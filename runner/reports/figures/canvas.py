@@ -15,14 +15,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from runner.processes import process_pool
 
 # Okabe and Ito's colours. Markers or dashes always repeat what a colour says.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "#000000", "#999999")
 MARKERS = "o^sDvPX*"
 DASHES = ("-", "--", "-.", ":")
@@ -66,25 +60,18 @@ def panels(
     """
     left, right, bottom, top = margins
     cell = (left + size[0] + right, bottom + size[1] + top)
-    width, height = columns * cell[0], rows * cell[1] + 0.3 * bool(heading)
+    width, height = columns * cell[0], rows * cell[1] + (0.3 if heading else 0)
     figure = Figure((width, height))
     FigureCanvasAgg(figure)
     if heading:
-        figure.text(
-            0.15 / width,
-            1 - 0.25 / height,
-            shorten(heading, int(width * 11)),
-            size=11,
-            weight="bold",
-        )
-    places = [
-        ((column * cell[0] + left) / width, ((rows - 1 - row) * cell[1] + bottom) / height)
-        for row in range(rows)
-        for column in range(columns)
-    ]
-    return figure, [
-        figure.add_axes((*place, size[0] / width, size[1] / height)) for place in places
-    ]
+        text = shorten(heading, int(width * 11))
+        figure.text(0.15 / width, 1 - 0.25 / height, text, size=11, weight="bold")
+    axes = []
+    for row in reversed(range(rows)):
+        for column in range(columns):
+            x, y = column * cell[0] + left, row * cell[1] + bottom
+            axes.append(figure.add_axes((x / width, y / height, size[0] / width, size[1] / height)))
+    return figure, axes
 
 
 def label(axes: Any, title: str, x: str = "", y: str = "") -> None:
@@ -92,15 +79,14 @@ def label(axes: Any, title: str, x: str = "", y: str = "") -> None:
 
 
 def plain_ticks(axis: Any, form: str = "{:g}", factor: float = 1) -> None:
-    """0.01 where a logarithmic axis would write a power of ten."""
+    """Write 0.01 where a logarithmic axis would write a power of ten."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: form.format(value * factor)))
     axis.set_minor_locator(NullLocator())
 
 
 def few_ticks(axis: Any, whole: bool = False) -> None:
-    axis.set_major_locator(
-        MaxNLocator(5, steps=(1, 2, 5, 10), integer=whole, min_n_ticks=2 - whole)
-    )
+    fewest = 1 if whole else 2
+    axis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=whole, min_n_ticks=fewest))
 
 
 def shorten(text: str, most: int) -> str:
@@ -132,7 +118,7 @@ def _render_inherited(place: int, formats: Sequence[str]) -> dict[str, bytes]:
 def render_all(
     drawings: Sequence[Drawing], formats: Sequence[str], forks: int = 0
 ) -> list[dict[str, bytes]]:
-    """`forks` helpers work from the front of the list, and this process from the back."""
+    """Render the drawings: forked processes from the front of the list, this one from the back."""
     if not forks or len(drawings) < 2:
         return [render(drawing, formats) for drawing in drawings]
     _inherited[:] = drawings

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from runner.analysis.head_to_head import Match
+from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.study import Study
 from runner.analysis.summary import Summary
 from runner.reports.figures import comparison, learning, sweeps, weights
@@ -31,22 +31,21 @@ def for_run(study: Study, heading: str) -> list[Drawing]:
         chosen.append(("roc", "ROC curve", learning.roc))
     drawings += [Drawing(name, caption, partial(draw, result)) for name, caption, draw in chosen]
     if table.image_shape and study.corrections:
-        drawings.append(
-            Drawing("correction", "One correction", partial(weights.one_correction, study))
-        )
+        draw = partial(weights.one_correction, study)
+        drawings.append(Drawing("correction", "One correction", draw))
     return drawings
 
 
-def for_sweep(summary: Summary, matches: list[Match]) -> list[Drawing]:
-    drawings = []
+def for_sweep(summary: Summary, comparisons: list[PairedComparison]) -> list[Drawing]:
+    drawings, keys = [], summary.varying
     if sweeps.is_class_pairs(summary) and summary.hardest_first:
         draw = partial(sweeps.class_pairs, summary)
         drawings.append(Drawing("heat_map", "Every pair of classes", draw))
-    if summary.setting_keys if drawings else summary.varying:
+        keys = summary.setting_keys  # the heat map already shows the classes
+    if keys:
         draw = partial(sweeps.against_settings, summary)
         drawings.append(Drawing("sweep", "The result against each swept setting", draw))
-    if paired := [match for match in matches if len(match.pairs) > 1]:
-        drawings.append(
-            Drawing("head_to_head", "Paired by seed", partial(sweeps.head_to_head, paired))
-        )
+    if paired := [one for one in comparisons if len(one.pairs) > 1]:
+        draw = partial(sweeps.head_to_head, paired)
+        drawings.append(Drawing("head_to_head", "Paired by seed", draw))
     return drawings
