@@ -39,21 +39,23 @@ from runner.tracking.location import Location
 Overrides = str | Sequence[str] | Mapping[str, Any]
 
 
-@dataclass(eq=False)
 class Run:
     """One trained neuron. `weights` are for the scaled features."""
 
-    weights: Floats
-    bias: float
-    outcome: str
-    metrics: dict[str, float]
-    config: dict[str, Any] = field(repr=False)
-    run_id: str | None = None
-    checks: list[Check] = field(default_factory=list, repr=False)
-    _document: ResultFile = field(kw_only=True, repr=False)
-    _trials: Any = field(default=None, repr=False)
-    _diagnosis: str | None = field(default=None, repr=False)
-    _result: Result | None = field(default=None, repr=False)  # of a single run
+    def __init__(
+        self, run: FinishedRun, document: ResultFile, trials: Any, checks: list[Check]
+    ) -> None:
+        self.weights: Floats = np.array(document["weights"])
+        self.bias, self.config = document["bias"], document["config"]
+        self.outcome, self.metrics = run.outcome, run.metrics
+        self.run_id, self.checks = run.run_id or None, checks
+        self._document, self._trials, self._diagnosis = document, trials, run.diagnosis
+        self._result: Result | None = None  # of a single run
+
+    def __repr__(self) -> str:
+        names = ("weights", "bias", "outcome", "metrics", "run_id")
+        fields = [f"{name}={getattr(self, name)!r}" for name in names]
+        return f"Run({', '.join(fields)})"
 
     @functools.cached_property
     def history(self) -> pd.DataFrame:
@@ -224,7 +226,7 @@ def _execute(
         raise BadInput("A launcher's results come back through the store. Add track=True.")
     else:
         done = run_sweep(plan, None, collector)
-    return done, {one: _as_run(one, *collector.contents[one], done.checks) for one in done.runs}
+    return done, {one: Run(one, *collector.contents[one], done.checks) for one in done.runs}
 
 
 class _Collector(Listener):
@@ -242,18 +244,3 @@ def _read_back(location: Location, run: FinishedRun) -> tuple[ResultFile, Any]:
     if run.has_trials:
         trials = pd.read_csv(io.BytesIO(reading.read_artifact(location, run, "trials.csv")))
     return stored.document_of(location, run), trials
-
-
-def _as_run(run: FinishedRun, document: ResultFile, trials: Any, checks: list[Check]) -> Run:
-    return Run(
-        weights=np.array(document["weights"]),
-        bias=document["bias"],
-        outcome=run.outcome,
-        metrics=run.metrics,
-        config=document["config"],
-        run_id=run.run_id or None,
-        checks=checks,
-        _document=document,
-        _trials=trials,
-        _diagnosis=run.diagnosis,
-    )

@@ -6,19 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.analysis.corrections import measure_corrections
-from runner.analysis.result import Result
 from runner.analysis.study import Study
-from runner.bundles import archive
-from runner.bundles.agreement import (
-    DIFFERENT,
-    IDENTICAL,
-    Agreement,
-    compare_documents,
-    compare_summary,
-    compare_table,
-    compare_values,
-    worst,
-)
+from runner.bundles import agreement, archive
+from runner.bundles.agreement import DIFFERENT, IDENTICAL, Agreement, worst
 from runner.bundles.archive import SUMMARY, Bundle
 from runner.bundles.assignment import Assignment
 from runner.config.params import describe, settings_in
@@ -26,6 +16,7 @@ from runner.config.spec import RunSpec, resolve
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
 from runner.model.result_file import ResultFile
+from runner.names import counted
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.runs import run_tables
 from runner.runs.compute import compute
@@ -104,37 +95,31 @@ def _judge(bundle: Bundle, request: Request) -> Verdict:
 
 def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]:
     """The bundle as its configs give it, and how far the one handed in agrees with that."""
-    fresh = Bundle(bundle.manifest | {"runs": [], "command": None}, [])
+    fresh = Bundle(bundle.manifest | {"runs": []}, [])
     in_results, in_tables, tables = [], [], dict(bundle.texts)
     runs = zip(specs, bundle.documents, bundle.manifest["runs"], strict=True)
     for number, (spec, reported, entry) in enumerate(runs, 1):
         result, chosen = compute(spec), tuple(reported["provenance"]["chosen"])
         computed = json.loads(json.dumps(result_document(result, chosen)))  # tuples become lists
-        logged = entry["logged_metrics"]
-        metrics = _metrics(result, with_flips="correction_flips" in logged)
+        logged, metrics = entry["logged_metrics"], result.metrics
+        if "correction_flips" in logged:
+            metrics = metrics | Study(result, "", None, measure_corrections(result)).metrics
         fresh.documents.append(computed)
         fresh.manifest["runs"].append(entry | {"logged_metrics": metrics})
-        found = worst(
-            [*compare_documents(reported, computed), compare_values("metrics", logged, metrics)]
-        )
+        in_store = agreement.compare_values("metrics", logged, metrics)
+        found = worst([*agreement.compare_documents(reported, computed), in_store])
         if found.level > IDENTICAL:
             where = f"Run {number} ({describe(settings_in(spec), chosen)}): {found.where}."
             in_results.append(Agreement(found.level, f"{where} {_changes(reported, computed)}"))
         for name, table in run_tables(result).items():
             path = f"runs/{number}/{name}.csv"
-            in_tables.append(compare_table(path, tables.pop(path, None), table))
+            in_tables.append(agreement.compare_table(path, tables.pop(path, None), table))
     in_tables += [Agreement(DIFFERENT, f"No run gives {n}.") for n in tables if n != SUMMARY]
     found = worst(in_results + in_tables)
     if found.level < DIFFERENT:
-        in_summary = compare_summary(tables.get(SUMMARY), bundle.summary(), fresh.summary())
-        found = worst([found, in_summary])
+        text = tables.get(SUMMARY)
+        found = worst([found, agreement.compare_summary(text, bundle.summary(), fresh.summary())])
     return fresh, found
-
-
-def _metrics(result: Result, with_flips: bool) -> dict[str, float]:
-    if with_flips:
-        return result.metrics | Study(result, "", None, measure_corrections(result)).metrics
-    return result.metrics
 
 
 def _file_notes(bundle: Bundle) -> list[str]:
@@ -155,7 +140,8 @@ def _file_notes(bundle: Bundle) -> list[str]:
 
 
 def _report(fresh: Bundle) -> Report:
-    selection = fresh.selection()
+    """A report with none of the student's own words, so no title or command of theirs."""
+    selection = replace(fresh.selection(), title=counted(len(fresh.documents), "run"), command=None)
     documents = dict(zip(selection.runs, fresh.documents, strict=True))
     return Report(
         selection, runs_to_study(selection), lambda run: compute(resolve(documents[run]["config"]))

@@ -70,7 +70,9 @@ class Report:
             if is_drawn:
                 self._to_draw.append((self.sections[run], found))
         self.summary = Summary(selection.runs, selection.view)
-        self.comparisons = head_to_head(self.summary, trials_of or self._recomputed_trials)
+        self.comparisons = []
+        if selection.is_sweep:
+            self.comparisons = head_to_head(self.summary, trials_of or self._recomputed_trials)
 
     def _recomputed_trials(self, run: FinishedRun, metric: str) -> list[float]:
         return (self._result_of(run).trials or {})[metric]

@@ -115,7 +115,7 @@ def _name_losses(batches: list[list[Task]], folder: Path) -> None:
 def _answers(file: Path) -> list[RunRecord | str]:
     """For each job of a batch, its record or why it failed."""
     answers = json.loads(file.read_text("utf-8"))
-    return [one if isinstance(one, str) else RunRecord.from_dict(one) for one in answers]
+    return [one if isinstance(one, str) else RunRecord(**one) for one in answers]
 
 
 def _take_in(sweep: Sweep, task: Task, answer: RunRecord | str) -> None:

@@ -29,11 +29,12 @@ def check_expectations(
 ) -> list[Check]:
     """Check each expectation on the runs it applies to. `document` gives a run's result.json."""
     checks = []
+    params = {run: as_params(run.settings) for run in runs} if expectations else {}
     for expected in expectations:
         claim = f"{expected.subject} {_text(expected.wanted)}"
         if expected.when:
             claim += f" for {describe(dict(expected.when), dict(expected.when))}"
-        matching = [run for run in runs if expected.applies_to(as_params(run.settings))]
+        matching = [run for run in runs if expected.applies_to(params[run])]
         values = {run: _value(expected.subject, run, document) for run in matching}
         misses = [run for run in matching if not expected.holds(values[run])]
         if not matching:

@@ -15,9 +15,8 @@ from runner.user_code import read_source
 def code_hash() -> str:
     """A hash of the code that turns settings and a table into numbers."""
     training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
-    return source_hash(
-        *training, "analysis/metrics.py", "analysis/statistics.py", "runs/compute.py"
-    )
+    scoring = ("runs/compute.py", "analysis/metrics.py", "analysis/statistics.py")
+    return source_hash(*training, *scoring)
 
 
 def own_files(spec: RunSpec) -> dict[str, str]:

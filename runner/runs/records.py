@@ -15,7 +15,7 @@ from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash
 from runner.reports.runs import run_tables
 from runner.reports.tables import ENDINGS
 from runner.runs.fingerprint import code_hash, own_sources
-from runner.tracking.records import Artifacts, DatasetRecord, RunRecord, tags_of
+from runner.tracking.records import Artifacts, RunRecord, tags_of
 
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
 
@@ -30,7 +30,8 @@ def record_of(name: str, run: FinishedRun, result: Result, started: float) -> Ru
         artifacts[source_artifact(document, key.partition(".")[0])] = source
     tags = tags_of(run) | {"code": code_hash(), "command": document["provenance"]["command"][:4000]}
     profile = {"rows": len(table.y), "features": len(table.features), "classes": table.classes}
-    dataset = DatasetRecord(run.settings["dataset"], table.digest, json.dumps(profile))
+    dataset = {"name": run.settings["dataset"], "digest": table.digest}
+    dataset["profile"] = json.dumps(profile)
     params, curves = as_params(run.settings), document["curves"]
     return RunRecord(name, started, params, tags, dict(run.metrics), curves, dataset, artifacts)
 

@@ -16,14 +16,7 @@ from runner.errors import Failure
 from runner.processes import cores, spare_forks
 from runner.tracking import connection, models, ownership, reading, writing
 from runner.tracking.location import locate
-from runner.tracking.records import (
-    KIND_TAG,
-    OWNER_TAG,
-    PARENT_TAG,
-    SWEEP_FILE,
-    Artifacts,
-    RunRecord,
-)
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, Artifacts, RunRecord
 from runner.tracking.workers import StoreWorkers
 
 _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C waits for
@@ -92,7 +85,7 @@ class StoreWriter:
             "show": self.plan.options.show or (),
             "runs": [run.run_id for run in runs if run.run_id],
         }
-        return {SWEEP_FILE: json.dumps(listing, indent=1)}
+        return {reading.SWEEP_FILE: json.dumps(listing, indent=1)}
 
     def write(self, ended: list[tuple[FinishedRun | None, RunRecord]]) -> None:
         """Send records to the store. A finished run gets its id once it is stored."""

@@ -119,7 +119,7 @@ def connect(location: Location) -> "MlflowClient":
 
 def disconnect() -> None:
     connect.cache_clear()
-    _experiment_id.cache_clear()
+    experiment_id.cache_clear()
     for engine in _engines:
         engine.dispose()
 
@@ -177,13 +177,9 @@ def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
                 os.environ[name] = value
 
 
+@functools.cache
 @uses_store
 def experiment_id(location: Location, name: str) -> str:
-    return _experiment_id(location, name)
-
-
-@functools.cache
-def _experiment_id(location: Location, name: str) -> str:
     mlflow, client = import_mlflow(), connect(location)
     found = client.get_experiment_by_name(name)
     if found is None:

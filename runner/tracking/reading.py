@@ -4,7 +4,8 @@ import csv
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,8 +15,9 @@ from runner.errors import BadInput, nearest
 from runner.tracking.connection import connect, import_mlflow, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import scope
-from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, SWEEP_FILE, finished_run
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, finished_run
 
+SWEEP_FILE = "sweep.json"  # on a parent: its runs, and how to show them
 _PAGE = 1000
 _FINISHED = "attributes.status = 'FINISHED'"
 
@@ -32,15 +34,17 @@ def _existing(location: Location) -> Any:
     return connect(location)
 
 
+def _every_page(find: Callable[..., Any]) -> Iterator[Any]:
+    page = find()
+    yield from page
+    while page.token:
+        page = find(page_token=page.token)
+        yield from page
+
+
 def _experiments(location: Location) -> dict[str, str]:
-    client, token = _existing(location), None
-    found: dict[str, str] = {}
-    while True:
-        page = client.search_experiments(page_token=token)
-        found |= {experiment.name: experiment.experiment_id for experiment in page}
-        token = page.token
-        if not token:
-            return found
+    found = _every_page(_existing(location).search_experiments)
+    return {experiment.name: experiment.experiment_id for experiment in found}
 
 
 def all_experiments(location: Location) -> list[str]:
@@ -51,13 +55,8 @@ def search(
     location: Location, experiments: list[str], condition: str, page: int = _PAGE
 ) -> Iterator[Any]:
     """Every match, newest first. Deleted runs are not among them."""
-    client, token = connect(location), None
-    while experiments:
-        runs = client.search_runs(experiments, condition, max_results=page, page_token=token)
-        yield from runs
-        token = runs.token
-        if not token:
-            return
+    find = partial(connect(location).search_runs, experiments, condition, max_results=page)
+    return _every_page(find) if experiments else iter(())
 
 
 def _finished(stored: Any) -> FinishedRun:

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
@@ -17,15 +17,7 @@ PARENT_TAG = "mlflow.parentRunId"
 OWNER_TAG = "owner"  # the command that wrote the run
 KIND_TAG = "kind"  # "run" or "sweep", on what a command gave; a sweep's children have none
 TYPED_TAG = "typed_params"  # as JSON, those params that are not text
-SWEEP_FILE = "sweep.json"
 _LONGEST_TAG = 8000
-
-
-@dataclass(frozen=True)
-class DatasetRecord:
-    name: str
-    digest: str
-    profile: str
 
 
 @dataclass
@@ -36,13 +28,9 @@ class RunRecord:
     tags: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     curves: dict[str, Curve] = field(default_factory=dict)
-    dataset: DatasetRecord | None = None
+    dataset: dict[str, str] = field(default_factory=dict)  # its name, digest and profile
     artifacts: Artifacts = field(default_factory=dict)
     status: str = "FINISHED"
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "RunRecord":
-        return replace(cls(**fields), dataset=DatasetRecord(**fields["dataset"]))
 
 
 def tags_of(run: FinishedRun) -> dict[str, str]:

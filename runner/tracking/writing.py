@@ -36,9 +36,9 @@ def _write(location: Location, experiment: str, record: RunRecord) -> str:
     params = [entities.Param(*item) for item in record.params.items()]
     if points or params:
         client.log_batch(run_id, points, params, synchronous=True)
-    if data := record.dataset:
-        source = json.dumps({"tags": {"dataset": data.name}})
-        dataset = entities.Dataset(data.name, data.digest, "code", source, profile=data.profile)
+    if record.dataset:
+        source = json.dumps({"tags": {"dataset": record.dataset["name"]}})
+        dataset = entities.Dataset(source_type="code", source=source, **record.dataset)
         try:
             client.log_inputs(run_id, [entities.DatasetInput(dataset)])
         except Exception:  # two writers raced to register the dataset; now it exists
