@@ -15,10 +15,10 @@ from runner.analysis.diagnosis import diagnose
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
-from runner.config.composition import Composer
 from runner.config.grid import Axis, grid_from_yaml
 from runner.config.params import as_text
 from runner.config.plan import make_plan
+from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.datasets.readers.formats import from_memory
 from runner.errors import BadInput, Failure
@@ -198,7 +198,7 @@ def _execute(
     axes: list[Axis] = []
     for item in (*overrides, settings):
         if isinstance(item, Mapping):
-            axes += grid_from_yaml(_plain(item), "Settings", Composer().names, Path()).values()
+            axes += grid_from_yaml(_plain(item), "Settings", Path()).values()
         elif isinstance(item, str):
             lines.append(item)
         elif isinstance(item, Sequence) and all(isinstance(line, str) for line in item):
@@ -225,6 +225,8 @@ def _execute(
         raise BadInput("A launcher's results come back through the store. Add track=True.")
     else:
         done = run_sweep(plan, None, collector)
+    if given is not None:
+        preparation.forget()  # its caches would keep the caller's arrays alive
     return done, {one: Run(one, *collector.contents[one], done.checks) for one in done.runs}
 
 

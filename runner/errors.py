@@ -17,13 +17,19 @@ class Failure(RuntimeError):
     """Work that began and could not be finished. The command exits with 1."""
 
 
+def closest(given: object, known: Iterable[str]) -> str | None:
+    by_lower_case = {name.lower(): name for name in sorted(known)}
+    close = difflib.get_close_matches(str(given).lower(), by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
 def nearest(given: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the closest match, or else the choices."""
+    """End a message about an unknown name with the closest match, or else the choices."""
     names = sorted(set(known))
-    by_lower_case = {name.lower(): name for name in names}
-    if close := difflib.get_close_matches(str(given).lower(), by_lower_case, n=1):
-        return f"Did you mean {by_lower_case[close[0]]}?"
-    return f"Choose from: {', '.join(names[:40])}{', ...' * (len(names) > 40)}."
+    if match := closest(given, names):
+        return f"Did you mean {match}?"
+    shown = names if len(names) <= 40 else [*names[:40], "..."]
+    return f"Choose from: {', '.join(shown)}."
 
 
 def without_credentials(text: str) -> str:

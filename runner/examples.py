@@ -14,6 +14,7 @@ Inputs = NDArray[Any]  # uint8 for pixels, else float64
 
 PARTS = ("train", "validation", "test")
 MOST_DECIMALS = 8
+MOST_CELLS = 10**8  # rows times features
 
 
 def decimal_places(values: Floats) -> int | None:

@@ -1,11 +1,12 @@
 """Definitions by name, so that YAML holds names and never import paths."""
 
-from collections.abc import Iterator, Mapping
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from runner.errors import BadInput, nearest
 
 T = TypeVar("T")
+D = TypeVar("D")
 
 
 class Registry(Mapping[str, T]):
@@ -17,6 +18,16 @@ class Registry(Mapping[str, T]):
         if name in self._entries:
             raise ValueError(f"The {self.kind} {name!r} is already registered.")
         self._entries[name] = entry
+
+    def register(self, *names: str) -> Callable[[D], D]:
+        """Return a decorator that adds a definition under these names."""
+
+        def add_all(definition: Any) -> Any:
+            for name in names:
+                self.add(name, definition)
+            return definition
+
+        return add_all
 
     def find(self, name: object) -> T:
         """The entry for a name that a user gave."""

@@ -1,4 +1,4 @@
-"""Declare a setting once: its default, its range and its meaning drive checks, help and docs."""
+"""A setting's range and meaning, which drive checks, help and docs. Its value is in conf/."""
 
 import dataclasses
 import functools
@@ -7,16 +7,14 @@ import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from runner.errors import BadInput, Inapplicable
 from runner.files import shortest_path
 
-# A default that depends on the dataset or the neuron. No resolved spec holds it.
+# Asks for a value that follows from other settings. No finished spec holds it.
 AUTO: Any = "auto"
 REQUIRED: Any = "???"
-
-Spec = TypeVar("Spec")
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,8 @@ def one_of(*words: str) -> Allowed:
 
 def list_of(item: Allowed, text: str, length: int | None = None) -> Allowed:
     def convert(value: Any) -> tuple[Any, ...]:
-        _require(isinstance(value, list | tuple) and 0 < len(value) == (length or len(value)))
+        _require(isinstance(value, list | tuple) and len(value) > 0)
+        _require(length is None or len(value) == length)
         return tuple(item.convert(element) for element in value)
 
     return Allowed(text, convert)
@@ -114,52 +113,46 @@ NULL = Allowed("null", _nothing)
 
 @dataclass(frozen=True)
 class Setting:
-    default: Any
     allowed: Allowed
     meaning: str
 
     def check(self, key: str, value: Any) -> Any:
-        if isinstance(value, str) and value == self.default == AUTO:
-            return AUTO
-        if self.default == REQUIRED and value in (REQUIRED, None):
-            raise Inapplicable(f"{key} is needed: {self.meaning}. Add {key}=...")
+        if isinstance(value, str) and value == REQUIRED:
+            example = "FILE.py" if key.endswith(".file") else "..."
+            raise Inapplicable(f"{key} is needed: {self.meaning}. Add {key}={example}")
         try:
             return self.allowed.convert(value)
-        except ValueError as error:
-            if isinstance(error, BadInput):
-                raise
+        except BadInput:
+            raise
+        except ValueError:
             given = "null" if value is None else reprlib.repr(value)
             raise BadInput(f"{key} must be {self.allowed.text}, but {given} was given.") from None
 
 
-def setting(default: Any, allowed: Allowed, meaning: str) -> Any:
-    """A field of a spec dataclass that users may set."""
-    return dataclasses.field(
-        default=default, metadata={"setting": Setting(default, allowed, meaning)}
-    )
+def setting(allowed: Allowed, meaning: str) -> Any:
+    """Declare a field of a spec dataclass that users may set."""
+    return dataclasses.field(metadata={"setting": Setting(allowed, meaning)})
 
 
-def settings_of(spec: type) -> dict[str, Setting]:
-    return _settings_of(spec)
+@dataclass(frozen=True)
+class Named:
+    """What every dataset, neuron and activation has."""
+
+    name: str = setting(TEXT, "the name in the registry")
+    label: str | None = setting(NULL | TEXT, "the name shown, for a group file of your own")
 
 
-@functools.cache
-def _settings_of(spec: Any) -> dict[str, Setting]:
+def _declared(spec: Any) -> dict[str, Setting]:
     return {f.name: f.metadata["setting"] for f in dataclasses.fields(spec) if f.metadata}
 
 
-def defaults_of(spec: type) -> dict[str, Any]:
-    return {key: declared.default for key, declared in settings_of(spec).items()}
+settings_of: Callable[[type], dict[str, Setting]] = functools.cache(_declared)
 
 
-def values_of(spec: object) -> dict[str, Any]:
-    return {key: getattr(spec, key) for key in settings_of(type(spec))}
+def values_of(spec: Any) -> dict[str, Any]:
+    return {key: getattr(spec, key) for key in settings_of(spec.__class__)}
 
 
-def build(spec: type[Spec], prefix: str, values: Mapping[str, Any], **parts: Any) -> Spec:
-    """The spec with every value checked. The caller has dealt with unknown keys."""
-    checked = {
-        key: declared.check(prefix + key, values.get(key, declared.default))
-        for key, declared in settings_of(spec).items()
-    }
-    return spec(**checked, **parts)
+def checked(declared: Mapping[str, Setting], prefix: str, values: Mapping[str, Any]) -> Any:
+    """Check the value of each declared setting. The caller has dealt with unknown keys."""
+    return {key: one.check(prefix + key, values.get(key)) for key, one in declared.items()}

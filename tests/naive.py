@@ -10,9 +10,8 @@ import random
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from runner.config.spec import SECTIONS, resolve
+from runner.config.spec import resolve, section_settings
 from runner.runs.compute import compute
-from runner.settings import settings_of
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
@@ -31,8 +30,8 @@ def result_of(dataset, **settings):
         elif key in ("neuron_file", "activation_file"):
             config.setdefault(key.removesuffix("_file"), {})["file"] = str(value)
         else:
-            owners = [name for name, spec in SECTIONS.items() if key in settings_of(spec)]
-            config.setdefault([*owners, "dataset"][0], {})[key] = value
+            owners = [name for name, known in section_settings().items() if key in known]
+            config.setdefault(owners[0], {})[key] = value
     return compute(resolve(config))
 
 

@@ -3,14 +3,16 @@
 import json
 import math
 
-from hypothesis import event, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import PERCEPTRON_RULE, write
 
 import runner
-from runner.config.spec import GROUPS, all_settings
+from runner.config.folders import GROUPS
+from runner.config.spec import all_settings
 from runner.datasets import DATASETS
-from runner.neurons.specs import ACTIVATIONS, NEURONS
+from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.rules import NEURONS
 
 VALUES = [
     *(
@@ -80,19 +82,25 @@ def commands(draw):
     return words
 
 
-@settings(max_examples=600)
-@given(commands())
-def test_it_runs_or_is_refused(words):
+def test_it_runs_or_is_refused():
     write("own.py", OWN)
     write(
         "table.csv", "a,b,y\n" + "".join(f"{i / 4},{'uv'[i % 3 > 0]},{i % 2}\n" for i in range(20))
     )
-    try:
-        run = runner.run(words)
-    except runner.BadInput as refusal:
-        event("refused")
-        assert str(refusal).strip()
-    else:
-        event("ran")
-        assert all(map(math.isfinite, (*run.weights, run.bias, *run.metrics.values())))
-        assert run.diagnosis
+    ran = []
+
+    @settings(max_examples=600)
+    @given(commands())
+    def attempt(words):
+        try:
+            run = runner.run(words)
+        except runner.BadInput as refusal:
+            assert str(refusal).strip()
+        else:
+            assert all(map(math.isfinite, (*run.weights, run.bias, *run.metrics.values())))
+            assert run.diagnosis
+            ran.append(run.config)
+
+    attempt()
+    assert len(ran) > 120  # refusing everything would be no answer
+    assert {config["neuron"]["name"] for config in ran} == set(NEURONS)

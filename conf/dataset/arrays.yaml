@@ -1,2 +1,15 @@
 # Data passed from Python, as runner.run(data=...)
 name: arrays
+target: -1  # the column with the classes; -1 is the last
+features: null  # null is all the other columns, less any ids
+classes: null  # or [negative, positive]
+categorical: null  # columns of numbers that are really categories
+missing: refuse  # or drop, or fill
+split: null  # or a column that marks the test rows
+test_fraction: 0.2  # test rows of your own turn this default off
+scale: standard  # typed starting weights or binarize turn this default off
+usual:  # the training that suits it, for each kind of activation
+  order: shuffle
+  step: {learning_rate: 1.0, epochs: 100}
+  sigmoid: {learning_rate: 0.01, epochs: 100}
+  other: {learning_rate: 0.0002, epochs: 100}

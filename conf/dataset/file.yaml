@@ -1,2 +1,22 @@
 # Your own table
 name: file
+path: ???
+validation_path: null
+test_path: null
+format: null  # this and the next three are needed only where the file does not say
+header: null
+decimal: null
+sheet: null
+target: -1  # the column with the classes; -1 is the last
+features: null  # null is all the other columns, less any ids
+classes: null  # or [negative, positive]
+categorical: null  # columns of numbers that are really categories
+missing: refuse  # or drop, or fill
+split: null  # or a column that marks the test rows
+test_fraction: 0.2  # test rows of your own turn this default off
+scale: standard  # typed starting weights or binarize turn this default off
+usual:  # the training that suits it, for each kind of activation
+  order: shuffle
+  step: {learning_rate: 1.0, epochs: 100}
+  sigmoid: {learning_rate: 0.01, epochs: 100}
+  other: {learning_rate: 0.0002, epochs: 100}

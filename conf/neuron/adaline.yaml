@@ -1,2 +1,10 @@
 # Gradient descent on the weighted sum itself
+defaults:
+  - /activation@_global_.activation: linear  # unless activation= names another
+  - _self_
 name: adaline
+weights: zeros  # the start; or uniform, normal, or a list
+spread: 0.5  # of a uniform or normal start
+bias: 0.0
+learn_bias: true
+targets: binary  # or bipolar, for -1 and +1

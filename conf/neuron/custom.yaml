@@ -1,2 +1,11 @@
 # Your own update rule, from neuron.file
+defaults:
+  - /activation@_global_.activation: step  # unless activation= names another
+  - _self_
 name: custom
+file: ???  # a Python file with update(weights, bias, x, target, learning_rate)
+weights: zeros  # the start; or uniform, normal, or a list
+spread: 0.5  # of a uniform or normal start
+bias: 0.0
+learn_bias: true
+targets: binary  # 0 and 1

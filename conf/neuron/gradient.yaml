@@ -1,2 +1,10 @@
 # Gradient descent through any activation that has a slope
+defaults:
+  - /activation@_global_.activation: sigmoid  # unless activation= names another
+  - _self_
 name: gradient
+weights: zeros  # the start; or uniform, normal, or a list
+spread: 0.5  # of a uniform or normal start
+bias: 0.0
+learn_bias: true
+targets: binary  # or bipolar, for -1 and +1 with a linear activation

@@ -1,2 +1,10 @@
 # Corrects its mistakes, and stops after a clean epoch
+defaults:
+  - /activation@_global_.activation: step  # unless activation= names another
+  - _self_
 name: perceptron
+weights: zeros  # the start; or uniform, normal, or a list
+spread: 0.5  # of a uniform or normal start
+bias: 0.0
+learn_bias: true
+targets: binary  # 0 and 1

@@ -1,14 +1,19 @@
 """The same weights under every activation, and what small changes of those weights do."""
 
+import functools
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from runner.analysis.result import Result
+from runner.config.spec import resolve
 from runner.examples import Examples, Floats, Indices
-from runner.neurons.compatibility import complete, pair
-from runner.neurons.specs import ACTIVATIONS, ActivationSpec, Learner, NeuronSpec, TrainingSpec
-from runner.neurons.training import Responder
+from runner.model.forward import Model
+from runner.model.prediction import model_of
+from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.fast.parts import accuracy_and_loss, outputs
+from runner.neurons.specs import Learner
 from runner.streams import normals, stream
 
 MOST_ROWS = 20_000
@@ -46,7 +51,7 @@ class LossSlice:
 
 @dataclass(frozen=True)
 class ActivationComparison:
-    responders: dict[str, Responder]
+    models: dict[str, Model]
     z: Floats  # of the training rows used, less the threshold
     y: Floats
     shown_rows: Indices  # a few of them, across the range of z
@@ -70,67 +75,68 @@ def training_sample(examples: Examples, most: int) -> tuple[Examples, Indices]:
     return Examples(examples.x[rows], examples.y[rows], (size, size, size), examples.divisor), rows
 
 
-def plain_responder(activation: ActivationSpec) -> Responder:
-    training = TrainingSpec(learning_rate=1.0, epochs=0, order="stored")
-    return Responder(complete(*pair(NeuronSpec(), activation), training))
+@functools.cache
+def plain_learner(activation: str, **settings: Any) -> Learner:
+    return resolve(
+        {"dataset": {"name": "and"}, "activation": {"name": activation, **settings}}
+    ).learner
 
 
-def _responders(learner: Learner) -> dict[str, Responder]:
-    """Each sees z less the run's threshold, so `threshold` answers as `step` does."""
-    tie = learner.activation.tie
-    specs = {name: ActivationSpec(name) for name in ACTIVATIONS if name != "custom"}
-    specs |= {name: replace(specs[name], tie=tie) for name in ("step", "threshold")}
-    responders = {name: plain_responder(spec) for name, spec in specs.items()}
-    return responders | {learner.activation.name: Responder(learner)}
+def _models(result: Result) -> dict[str, Model]:
+    """Each is given z less the run's threshold, so `threshold` answers as `step` does."""
+    own, models = result.spec.learner.activation, {}
+    for name, definition in ACTIVATIONS.items():
+        if "file" not in definition.settings:
+            settings = {"tie": own.get("tie")} if definition.is_step else {}
+            models[name] = model_of(plain_learner(name, **settings), result.fit.layer)
+    return models | {own.name: result.model}
+
+
+def steep_sigmoid(z: Floats, steepness: float) -> Floats:
+    return outputs(plain_learner("sigmoid", steepness=steepness), z)
 
 
 def compare_activations(result: Result) -> ActivationComparison:
-    responders = _responders(result.spec.learner)
+    models = _models(result)
     sample, rows = training_sample(result.data.examples, MOST_ROWS)
     z, y = result.fit.z[rows], sample.y
     by_z = np.argsort(z, kind="stable")[evenly(len(z), _SHOWN_ROWS)]
     shown = np.arange(len(z)) if len(z) <= _SHOWN_ROWS else by_z
-    step = responders["step"].outputs(z)
-    steeper = (plain_responder(ActivationSpec("sigmoid", steepness=k)) for k in STEEPNESSES)
+    step = models["step"].outputs(z)
     fewer, fewer_rows = training_sample(result.data.examples, _NUDGED_ROWS)
     return ActivationComparison(
-        responders=responders,
+        models=models,
         z=z,
         y=y.astype(np.float64),
         shown_rows=shown,
         table_rows=result.data.rows[rows[shown]],
-        outputs={name: r.outputs(z[shown]) for name, r in responders.items()},
-        accuracy={name: float((r.classes(z) == y).mean()) for name, r in responders.items()},
-        nudges=_nudges(result, responders, fewer, result.fit.z[fewer_rows]),
-        loss_slice=_loss_slice(result, responders, fewer, result.fit.z[fewer_rows]),
-        gaps=[float(abs(sigmoid.outputs(z) - step).mean()) for sigmoid in steeper],
+        outputs={name: model.outputs(z[shown]) for name, model in models.items()},
+        accuracy={name: float((model.classes(z) == y).mean()) for name, model in models.items()},
+        nudges=_nudges(result, models, fewer, result.fit.z[fewer_rows]),
+        loss_slice=_loss_slice(result, models, fewer, result.fit.z[fewer_rows]),
+        gaps=[float(abs(steep_sigmoid(z, k) - step).mean()) for k in STEEPNESSES],
     )
 
 
-def _nudges(
-    result: Result, responders: dict[str, Responder], sample: Examples, z: Floats
-) -> list[Nudge]:
+def _nudges(result: Result, models: dict[str, Model], sample: Examples, z: Floats) -> list[Nudge]:
     w = result.weights_and_bias
     key = stream(result.spec.seed, 0, "nudge")
     directions = normals(key, _DIRECTIONS // 2 * len(w)).reshape(-1, len(w))
     directions *= (np.linalg.norm(w) or 1) / np.linalg.norm(directions, axis=1, keepdims=True)
-    linear = responders["linear"]
-    shifts = np.array([linear.z(direction, sample) for direction in directions])
+    shifts = replace(models["linear"], layer=directions).z(sample.x, sample.divisor)
     shifts = np.vstack([shifts, -shifts])  # each direction and its opposite
     nudges = []
-    for name, responder in responders.items():
-        outputs, classes = responder.outputs(z), responder.classes(z)
+    for name, model in models.items():
+        before, classes = model.outputs(z), model.classes(z)
         for amount in NUDGES:
             moved = z + amount * shifts
-            change = abs(responder.outputs(moved) - outputs)
-            flipped = float((responder.classes(moved) != classes).mean())
+            change = abs(model.outputs(moved) - before)
+            flipped = float((model.classes(moved) != classes).mean())
             nudges.append(Nudge(name, amount, float(change.mean()), float(change.max()), flipped))
     return nudges
 
 
-def _loss_slice(
-    result: Result, responders: dict[str, Responder], sample: Examples, z: Floats
-) -> LossSlice:
+def _loss_slice(result: Result, models: dict[str, Model], sample: Examples, z: Floats) -> LossSlice:
     weights = result.fit.weights
     j = int(abs(weights).argmax())
     x = sample.x[:, j] / sample.divisor
@@ -139,8 +145,8 @@ def _loss_slice(
     crossings = abs(z[x != 0] / x[x != 0])
     reach = max(2 * abs(weights[j]), float(np.median(crossings)) if len(crossings) else 0) or 1.0
     offsets = np.linspace(-reach, reach, 161)
-    step, sigmoid = responders["step"], plain_responder(ActivationSpec("sigmoid"))
+    step, sigmoid = models["step"], plain_learner("sigmoid")
     errors = [(step.classes(z + offset * x) != sample.y).mean() for offset in offsets]
-    losses = [sigmoid.accuracy_and_loss(z + offset * x, sample.y)[1] for offset in offsets]
+    losses = [accuracy_and_loss(sigmoid, z + offset * x, sample.y)[1] for offset in offsets]
     name = result.data.features[j]
     return LossSlice(name, weights[j], weights[j] + offsets, np.array(errors), np.array(losses))

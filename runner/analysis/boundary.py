@@ -1,6 +1,7 @@
 """The decision boundary over one or two raw inputs, and the updates that moved it."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from runner.analysis.result import Result
 from runner.analysis.steps import replay
 from runner.datasets.transform import Transform
 from runner.examples import Floats, Labels
-from runner.neurons.training import Recording
+from runner.model.forward import Model
+from runner.neurons.recording import Recording
 
 MOST_MOVES = 400
 _MOST_POINTS = 1500
@@ -26,12 +28,15 @@ class Plane:
     limits: list[tuple[float, float]]
     ticks: list[Floats]
     features: Floats  # what the neuron sees at each point of the grid
-    level: float
+    model: Model
 
     def z(self, w: Floats) -> Floats:
-        """Positive on the side of class 1."""
-        z: Floats = (self.features @ w[:-1] + w[-1] - self.level).reshape(-1, len(self.ticks[0]))
-        return z
+        """Return z on the grid, less the threshold, for these weights and bias."""
+        return (
+            replace(self.model, layer=w[np.newaxis])
+            .z(self.features)
+            .reshape(-1, len(self.ticks[0]))
+        )
 
 
 def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) -> Plane:
@@ -45,8 +50,9 @@ def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) ->
     grid = np.tile(centre, (resolution ** len(columns), 1))
     grid[:, columns] = np.column_stack([axis.ravel() for axis in np.meshgrid(*ticks)])
     features, _ = data.transform.apply(grid)
-    level = learner.threshold + learner.cut
-    return Plane(raw[:, columns], data.examples.y[rows], centre, limits, ticks, features, level)
+    return Plane(
+        raw[:, columns], data.examples.y[rows], centre, limits, ticks, features, result.model
+    )
 
 
 def _limits(values: Floats) -> tuple[float, float]:
@@ -81,7 +87,7 @@ def moves(result: Result) -> Moves:
     ]
     rows: list[int | None] = [None, *trace.rows[changed].tolist()]
     if not is_whole:
-        first = -(-int(trace.epochs[changed[-1]]) // fit.snapshot_every) if len(changed) else 1
+        first = math.ceil(trace.epochs[changed[-1]] / fit.snapshot_every) if len(changed) else 1
         for place in first + evenly(max(len(fit.snapshots) - first, 0), MOST_MOVES // 2):
             weights.append(fit.snapshots[place])
             labels.append(f"end of epoch {place * fit.snapshot_every}")

@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from runner.analysis.activations import MOST_ROWS, training_sample
 from runner.analysis.result import Result
 from runner.examples import Indices
-from runner.neurons.state import EPOCH_WRONG_STEPS
-from runner.neurons.training import Recording, Responder, train
+from runner.neurons.fitting import fit
+from runner.neurons.problem import NEVER
+from runner.neurons.recording import Recording, Trace
 
 MOST_CORRECTIONS = 50
 _FEWEST_CORRECTIONS = 10
@@ -26,33 +25,38 @@ class Correction:
     max_output_change: float
 
 
-def measure_corrections(result: Result) -> list[Correction]:
-    """The first epoch's mistakes, evenly thinned; on small data, those of further epochs too."""
-    mistakes = np.cumsum(result.fit.curves[:, EPOCH_WRONG_STEPS])
-    examples = result.data.examples
-    if mistakes[-1] == 0 or examples.ends[0] < 2:
-        return []
-    epochs = int(np.searchsorted(mistakes, min(_FEWEST_CORRECTIONS, mistakes[-1])))
+def _mistakes(result: Result, epochs: int, most: int, every: int) -> Trace:
     learner = result.spec.learner
-    replay = replace(
-        learner, training=replace(learner.training, epochs=epochs, keep="last", patience=None)
-    )
-    every = math.ceil(mistakes[epochs] / MOST_CORRECTIONS)
-    recording = Recording(MOST_CORRECTIONS, mistakes_every=every)
-    trace = train(replay, examples, result.spec.seed, recording=recording).trace
+    training = replace(learner.training, epochs=epochs, keep="last", patience=None)
+    recording = Recording(most, mistakes_every=every)
+    trace = fit(
+        replace(learner, training=training), result.data.examples, result.spec.seed, 0, recording
+    ).trace
     assert trace is not None
+    return trace
 
-    responder = Responder(learner)
+
+def measure_corrections(result: Result) -> list[Correction]:
+    """Measure the first epoch's mistakes, evenly thinned; on small data, later ones too."""
+    examples = result.data.examples
+    first_few = _mistakes(result, result.fit.epochs, _FEWEST_CORRECTIONS, every=1)
+    if len(first_few.rows) == 0 or examples.ends[0] < 2:
+        return []
+    epochs = int(first_few.epochs[-1])
+    count = _mistakes(result, epochs, MOST_CORRECTIONS, every=NEVER).wrong_steps
+    trace = _mistakes(result, epochs, MOST_CORRECTIONS, math.ceil(count / MOST_CORRECTIONS))
+
+    model = result.model
     sample, rows = training_sample(examples, MOST_ROWS)
+    all_before = replace(model, layer=trace.before).z(sample.x, sample.divisor)
+    all_after = replace(model, layer=trace.after).z(sample.x, sample.divisor)
     corrections = []
-    for epoch, row, *weights in zip(
-        trace.epochs, trace.rows, trace.before, trace.after, strict=True
-    ):
+    for i, (epoch, row) in enumerate(zip(trace.epochs, trace.rows, strict=True)):
         others = rows != row
-        before, after = (responder.z(w, sample)[others] for w in weights)
-        classes = responder.classes(before)
-        flips = classes != responder.classes(after)
-        change = abs(responder.outputs(after) - responder.outputs(before))
+        before, after = all_before[i, others], all_after[i, others]
+        classes = model.classes(before)
+        flips = classes != model.classes(after)
+        change = abs(model.outputs(after) - model.outputs(before))
         corrections.append(
             Correction(
                 epoch=int(epoch),

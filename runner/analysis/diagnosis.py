@@ -13,12 +13,15 @@ from runner.datasets.preparation import prepare
 from runner.errors import BadInput
 from runner.examples import Floats
 from runner.names import counted
-from runner.neurons.maths import LINEAR, RELU, SIGMOID, TANH
-from runner.neurons.state import EPOCH_UPDATES, TRAIN_ACCURACY, TRAIN_LOSS
-from runner.neurons.training import Responder, train
-from runner.neurons.units import class_factors
+from runner.neurons.fast.units import class_factors
+from runner.neurons.fitting import fit
 
 _TRUTH_TABLE_ROWS = 8  # a table this short is seldom a sample
+_REMEDIES = {
+    "update_limit": "raise training.max_updates",
+    "stalled": "raise training.patience",
+    "converged": "lower training.tolerance",
+}
 
 
 def diagnose(result: Result) -> str:
@@ -34,13 +37,14 @@ def diagnose(result: Result) -> str:
         # Where separability already names the cause, the baseline would only offer a wrong remedy.
         if witness is False:
             cut_short = case.fit.outcome in ("converged", "update_limit")
-            is_explained = cut_short or case.rule == "mistakes" or not case.neuron.learn_bias
+            is_explained = cut_short or case.learner.is_perceptron or not case.neuron.learn_bias
         else:
             is_explained = isinstance(witness, Witness) and case.is_by_hand
         trouble = case.idle_rule() or case.saturation() or ("" if is_explained else case.baseline())
         sentences = [case.ending(), case.separability(witness, advise=not trouble), trouble]
-    scope = "(The refit.) " if result.spec.folds else "(The first trial.) " * bool(result.trials)
-    return scope + " ".join(filter(None, (*sentences, case.split_of_few_rows())))
+    if result.trials:
+        sentences.insert(0, "(The refit.)" if result.spec.folds else "(The first trial.)")
+    return " ".join(filter(None, (*sentences, case.split_of_few_rows())))
 
 
 def _point(values: Floats) -> str:
@@ -52,20 +56,19 @@ class _Case:
         self.result, self.fit, self.examples = result, result.fit, result.data.examples
         self.learner = result.spec.learner
         self.training, self.neuron = self.learner.training, self.learner.neuron
-        self.rule = self.neuron.definition.rule
         self.n = self.examples.ends[0]
         self.z, self.y = self.fit.z[: self.n], self.examples.y[: self.n]
-        self.wrong = Responder(self.learner).classes(self.z) != self.y
+        self.wrong = result.model.classes(self.z) != self.y
         self.errors = int(self.wrong.sum())
         self.score = f"{self.n - self.errors:,} of {counted(self.n, 'training row')} right"
         self.is_by_hand = isinstance(result.spec.dataset, ByHand)
         unscaled = result.spec.dataset.scale == "none" and self.examples.x.dtype != np.uint8
         needs_scaling = unscaled and abs(self.examples.x).max() > 2
-        self.or_scale = ", or use dataset.scale=standard" * bool(needs_scaling)
+        self.or_scale = ", or use dataset.scale=standard" if needs_scaling else ""
 
     def divergence(self) -> str:
         rate, l2 = self.training.learning_rate, self.training.l2
-        losses = self.fit.curves[:, TRAIN_LOSS]
+        losses = self.fit.curves["train_loss"]
         if not math.isfinite(losses[0]):
             return "The starting weights overflow the loss. Use smaller weights or inputs."
         grew = f"the loss went from {losses[0]:.3g} to {losses[-1]:.3g}"
@@ -73,9 +76,12 @@ class _Case:
         if rate * l2 > 2:
             return f"Training diverged: {what}. Keep learning_rate times l2 below 1."
         advice = "Lower training.learning_rate"
-        if self.learner.activation.definition.shape in (LINEAR, RELU) and self.rule == "gradient":
+        activation = self.learner.activation
+        if self.learner.follows_gradient and not (
+            activation.definition.is_bounded or activation.file
+        ):
             advice += f" (no row overshoots below {self._safe_rate():.2g})"
-        elif self.rule == "own":
+        elif self.learner.has_own_rule:
             advice = "Check the signs in your rule, or lower training.learning_rate"
         return f"Training diverged: {what}. {advice}{self.or_scale}."
 
@@ -99,7 +105,7 @@ class _Case:
     def bound(self) -> str:
         t, neuron = self.training, self.neuron
         plain = t.batch_size == 1 and not (t.margin or t.l2 or t.decay or t.class_weight)
-        if not (plain and self.fit.outcome == "converged" and self.rule == "mistakes"):
+        if not (plain and self.fit.outcome == "converged" and self.learner.is_perceptron):
             return ""
         if neuron.weights != "zeros" or neuron.bias or self.learner.threshold:
             return ""
@@ -131,8 +137,8 @@ class _Case:
         return f"{how}, with {self.score}{kept}."
 
     def witness(self) -> Witness | bool | None:
-        was_separated = self.fit.curves[:, TRAIN_ACCURACY].max() == 1
-        converged = self.fit.outcome == "converged" and self.rule == "mistakes"
+        was_separated = self.fit.curves["train_accuracy"].max() == 1
+        converged = self.fit.outcome == "converged" and self.learner.is_perceptron
         return False if was_separated or converged else find_witness(self.examples)
 
     def separability(self, witness: Witness | bool | None, advise: bool) -> str:
@@ -144,23 +150,17 @@ class _Case:
             return "A line does separate these rows."
         if not self.neuron.learn_bias:
             advice = "it may need the bias to move: try neuron.learn_bias=true"
-        elif self.fit.outcome == "converged" and self.rule == "mistakes":
+        elif self.fit.outcome == "converged" and self.learner.is_perceptron:
             advice = "training found one: use training.keep=last"
         elif self.training.l2 or self.training.decay:
             advice = "training.l2 or training.decay may hold the weights back from it"
-        elif self.rule == "own":
+        elif self.learner.has_own_rule:
             advice = "neuron=perceptron would find one, given the epochs"
         elif self.training.loss == "squared":
             advice = "the least squared error need not lie there: try more epochs, or cross-entropy"
         else:
-            limits = {
-                "update_limit": "raise training.max_updates",
-                "stalled": "raise training.patience",
-            }
-            limits["converged"] = "lower training.tolerance"
-            advice = "training stopped short of it: " + limits.get(
-                self.fit.outcome, "raise training.epochs"
-            )
+            remedy = _REMEDIES.get(self.fit.outcome, "raise training.epochs")
+            advice = f"training stopped short of it: {remedy}"
         return f"A line does separate these rows, and {advice}."
 
     def _proof(self, witness: Witness) -> str:
@@ -170,7 +170,7 @@ class _Case:
         sides = []
         for name, rows in zip(self.result.data.table.classes, witness.rows, strict=True):
             points = " and ".join(map(_point, self.examples.real(rows)))
-            sides.append(f"{'between ' * (len(rows) > 1) or 'at '}{points} of class {name}")
+            sides.append(f"{'between' if len(rows) > 1 else 'at'} {points} of class {name}")
         return f": {_point(witness.point)} lies both {sides[0]} and {sides[1]}"
 
     def _way_out(self) -> str:
@@ -183,20 +183,19 @@ class _Case:
                 data = prepare(replace(spec.dataset, degree=degree), spec.seed)
             except BadInput:
                 break
-            fit = train(self.learner, data.examples, spec.seed)
-            if fit.curves[-1, TRAIN_ACCURACY] == 1:
+            if fit(self.learner, data.examples, spec.seed).curves["train_accuracy"][-1] == 1:
                 added = data.features[width:]
                 named = ", ".join(added) if len(added) < 4 else f"{len(added)} products"
                 return (
                     f" With dataset.degree={degree}, which adds {named}, it gets every row right."
                 )
-        if self.rule == "mistakes" and self.training.keep == "last" and not self.is_by_hand:
+        if self.learner.is_perceptron and self.training.keep == "last" and not self.is_by_hand:
             return " The last weights will swing; training.keep=average or pocket is steadier."
         return ""
 
     def idle_rule(self) -> str:
-        is_idle = self.fit.curves[-1, EPOCH_UPDATES] == 0 and self.training.keep == "last"
-        if self.rule != "own" or not is_idle:
+        is_idle = self.fit.curves["epoch_updates"][-1] == 0 and self.training.keep == "last"
+        if not self.learner.has_own_rule or not is_idle:
             return ""
         if self.learner.is_step and not self.z[self.wrong].any():
             has, other = ("1", "zero") if self.learner.fires_at_tie else ("0", "one")
@@ -208,7 +207,7 @@ class _Case:
 
     @property
     def _own_rule(self) -> str:
-        low = self.learner.low_target
+        low = self.learner.targets[0]
         return f"its signs and its bias, and that it takes targets of {low:g} and 1"
 
     def split_of_few_rows(self) -> str:
@@ -221,19 +220,22 @@ class _Case:
         )
 
     def saturation(self) -> str:
-        shape = self.learner.activation.definition.shape
-        if self.rule != "gradient":
+        activation, (low, high) = self.learner.activation, self.learner.targets
+        if not self.learner.follows_gradient:
             return ""
-        if shape == RELU and (self.z < 0).all():
+        outputs = self.result.model.outputs(self.z)
+        if activation.name == "relu" and (self.z < 0).all():
             return "The ReLU is dead: z < 0 on every row. Lower the rate, or raise neuron.bias."
-        steepness = self.learner.activation.steepness or 2.0  # tanh(z) = 2 sigmoid(2z) - 1
-        saturated = abs(self.z[self.wrong]) * steepness > 4.6  # an output within 1% of its limit
-        if shape not in (SIGMOID, TANH) or saturated.mean() <= 0.5:
+        from_a_limit = np.minimum(outputs - low, high - outputs)[self.wrong]
+        saturated = from_a_limit < 0.01 * (high - low)
+        if not activation.definition.is_bounded or saturated.mean() <= 0.5:
             return ""
         state = f"The output is saturated on {saturated.mean():.0%} of the wrong rows"
         if self.training.loss == "cross_entropy":
             return f"{state}, so it acts like a step. Lower training.learning_rate{self.or_scale}."
-        remedy = "Use training.loss=cross_entropy" if shape == SIGMOID else "Lower the rate"
+        remedy = (
+            "Use training.loss=cross_entropy" if activation.name == "sigmoid" else "Lower the rate"
+        )
         remedy += f", or start from smaller weights{self.or_scale}"
         return f"{state}, where its slope is near 0. {remedy}."
 
@@ -241,12 +243,12 @@ class _Case:
         majority = max(int(self.y.sum()), self.n - int(self.y.sum()))
         if self.n - self.errors > majority or majority == self.n:
             return ""
-        if self.rule == "mistakes":
+        if self.learner.is_perceptron:
             remedy = "training.keep=pocket" if self.training.keep == "last" else "other features"
-        elif self.rule == "own":
+        elif self.learner.has_own_rule:
             remedy = f"checking your rule: {self._own_rule}"
         else:
-            losses = self.fit.curves[:, TRAIN_LOSS]
+            losses = self.fit.curves["train_loss"]
             remedy = "a lower rate" if losses[-1] > losses[0] else "a higher rate or other features"
         return (
             f"That is no better than always guessing the larger class ({majority / self.n:.1%}): "

@@ -1,17 +1,18 @@
 """What one run gives."""
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data
 from runner.examples import Floats
+from runner.model.forward import Model
+from runner.model.prediction import model_of
 from runner.model.result_file import Curve
-
-if TYPE_CHECKING:
-    from runner.neurons.training import Fit
+from runner.neurons.fitting import Fit
 
 MOST_CURVE_POINTS = 1000
 
@@ -22,7 +23,7 @@ class Result:
 
     spec: RunSpec
     data: Data
-    fit: "Fit"
+    fit: Fit
     outcome: str
     metrics: dict[str, float]  # finite values only
     curves: dict[str, Floats]  # indexed by epoch from 0; the mean over the trials
@@ -30,14 +31,20 @@ class Result:
 
     @property
     def weights_and_bias(self) -> Floats:
-        return np.append(self.fit.weights, self.fit.bias)
+        w: Floats = self.fit.layer[0]
+        return w
+
+    @property
+    def model(self) -> Model:
+        return model_of(self.spec.learner, self.fit.layer)
 
     def curve_points(self, most: int = MOST_CURVE_POINTS) -> dict[str, Curve]:
         """Evenly spaced epochs with finite values. The first and the last are always among them."""
         thinned: dict[str, Curve] = {}
         for name, curve in self.curves.items():
             last = len(curve) - 1
-            epochs = np.append(np.arange(0, last, -(-max(last, 1) // most)), last)
-            epochs = epochs[np.isfinite(curve[epochs]) & (epochs >= (name == "epoch_updates"))]
+            first = 1 if name == "epoch_updates" else 0
+            epochs = np.append(np.arange(0, last, math.ceil(last / most) or 1), last)
+            epochs = epochs[np.isfinite(curve[epochs]) & (epochs >= first)]
             thinned[name] = {"epochs": epochs.tolist(), "values": curve[epochs].tolist()}
         return thinned

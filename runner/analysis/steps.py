@@ -1,5 +1,6 @@
 """Training step by step: the hand-worked table, and where two runs part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data
 from runner.examples import Floats
-from runner.neurons.training import Recording, Trace, starting_weights, train
+from runner.neurons.fitting import fit
+from runner.neurons.problem import starting_weights
+from runner.neurons.recording import Recording, Trace
 
 MOST_TRACE_STEPS = 1000
 MOST_TRACE_FEATURES = 12
@@ -21,7 +24,7 @@ def replay(spec: RunSpec, data: Data, recording: Recording) -> Trace:
     training = spec.learner.training
     keep = "last" if training.patience is None else training.keep  # else it cannot change a step
     learner = replace(spec.learner, training=replace(training, keep=keep))
-    trace = train(learner, data.examples, spec.seed, recording=recording).trace
+    trace = fit(learner, data.examples, spec.seed, recording=recording).trace
     assert trace is not None
     return trace
 
@@ -52,7 +55,7 @@ def _step_row(spec: RunSpec, data: Data, trace: Trace, i: int) -> list[Any]:
     weights = (trace.after if trace.ends_batch[i] else trace.before)[i]
     numbers = [
         *data.examples.real(slice(row, row + 1))[0, :MOST_TRACE_FEATURES],
-        1 if data.examples.y[row] else spec.learner.low_target,
+        spec.learner.targets[data.examples.y[row]],
         trace.z[i],
         trace.outputs[i],
         *weights[:-1][:MOST_TRACE_FEATURES],
@@ -65,21 +68,20 @@ def _step_row(spec: RunSpec, data: Data, trace: Trace, i: int) -> list[Any]:
 @dataclass(frozen=True)
 class Parting:
     verdict: str
-    columns: list[str]
-    rows: list[list[Any]]  # the step at which the runs part, once for each
+    columns: Sequence[str] = ()
+    rows: Sequence[list[Any]] = ()  # the step at which the runs part, once for each
+    is_same: bool = False
 
 
 def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Parting:
     widths = [len(d.features) for d in data]
     if widths[0] != widths[1]:
-        return Parting(
-            f"They differ from the start: {widths[0]} inputs against {widths[1]}.", [], []
-        )
+        return Parting(f"They differ from the start: {widths[0]} inputs against {widths[1]}.")
     starts = [starting_weights(s.learner.neuron, widths[0], s.seed, 0) for s in specs]
     for spec, start in zip(specs, starts, strict=True):
         start[-1] -= spec.learner.threshold
     if not _close(starts[0], starts[1]).all():
-        return Parting("They part before the first step: the starting weights differ.", [], [])
+        return Parting("They part before the first step: the starting weights differ.")
 
     # Compared a window at a time, so that memory stays small.
     window, done = _WINDOW_NUMBERS // (widths[0] + 6), 0
@@ -93,11 +95,9 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
         same_rows, same_weights = (_close(a, b).all(axis=1) for a, b in (inputs, moved))
         if not (same_rows & same_weights).all():
             i = int(np.argmin(same_rows & same_weights))
-            cause = (
-                "the weights after it differ"
-                if same_rows[i]
-                else "they are shown different examples"
-            )
+            cause = "they are shown different examples"
+            if same_rows[i]:
+                cause = "the weights after it differ"
             if same_rows[i] and _is_rounded_tie(specs, traces, i):
                 cause += ", because z is a tie that one of them computes with rounding errors"
             verdict = (
@@ -108,10 +108,10 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
         done += common
         if common < window:
             if len(traces[0].rows) == len(traces[1].rows):
-                return Parting(f"They never part: all {done:,} steps are the same.", [], [])
+                return Parting(f"They never part: all {done:,} steps are the same.", is_same=True)
             first = "first" if len(traces[0].rows) == common else "second"
-            return Parting(f"They agree for {done:,} steps, and then the {first} stops.", [], [])
-    return Parting(f"They agree for {done:,} steps; later steps were not compared.", [], [])
+            return Parting(f"They agree for {done:,} steps, and then the {first} stops.")
+    return Parting(f"They agree for {done:,} steps; later steps were not compared.")
 
 
 def _steps(
@@ -136,6 +136,6 @@ def _is_rounded_tie(specs: tuple[RunSpec, RunSpec], traces: list[Trace], i: int)
     ties = all(
         abs(t.z[i] - s.learner.threshold) < 1e-12 for s, t in zip(specs, traces, strict=True)
     )
-    alike = specs[0].learner.activation.tie == specs[1].learner.activation.tie
+    alike = specs[0].learner.activation.get("tie") == specs[1].learner.activation.get("tie")
     has_own_rule = any(spec.learner.neuron.file for spec in specs)
     return bool(ties and alike and has_own_rule and traces[0].before[i].any())

@@ -1,6 +1,5 @@
 """An experiment file as a marking scheme: the runs that it asks for, and what it expects."""
 
-import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,26 +10,25 @@ from runner.bundles.archive import Bundle
 from runner.config.composition import assign
 from runner.config.expectations import Expectation
 from runner.config.grid import Axis
+from runner.config.jobs import Job
 from runner.config.params import as_text, describe, flatten, settings_in
-from runner.config.plan import Job, make_plan
+from runner.config.plan import make_plan
 from runner.config.spec import (
-    SECTIONS,
-    Config,
     RunSpec,
     all_settings,
     path_keys,
     resolve,
+    section_settings,
     unknown_key,
 )
 from runner.datasets.base import DatasetSpec
 from runner.datasets.preparation import forget, load_table
-from runner.errors import BadInput, Inapplicable
+from runner.errors import BadInput
 from runner.runs.expecting import check_expectations
-from runner.settings import defaults_of
+from runner.settings import settings_of
 
-_SECTIONS = (*SECTIONS, "dataset")
 _NEVER_COMPARED = {"training.trace", "dataset.label", "neuron.label", "activation.label"}
-_AFTER_LOADING = {f"dataset.{key}" for key in (*defaults_of(DatasetSpec), "test_fraction")}
+_AFTER_LOADING = {f"dataset.{key}" for key in (*settings_of(DatasetSpec), "test_fraction")}
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,11 @@ class Exercise:
     """One run that the assignment asks for."""
 
     job: Job
-    config: Config  # as the teacher wrote it, with the defaults still open
     data_hash: str | None  # of its own file, which may have any name
 
     def wanted(self, choices: dict[str, Any], free: tuple[str, ...]) -> dict[str, Any]:
         """The fixed settings. A default that follows from the student's choices goes with them."""
-        config: Config = self.config | {section: {} for section in free if section in _SECTIONS}
+        config = {key: value for key, value in self.job.as_written().items() if key not in free}
         for key, value in choices.items():
             config = assign(config, key, value)
         try:
@@ -125,7 +122,7 @@ def read_assignment(file: Path) -> Assignment:
     listed = plan.free if isinstance(plan.free, list) else [plan.free]
     free = tuple(str(key) for key in listed if key is not None)
     for key in free:
-        if key not in (*all_settings(), *_SECTIONS):
+        if key not in (*all_settings(), *section_settings()):
             raise unknown_key(key)
 
     forget()
@@ -134,9 +131,5 @@ def read_assignment(file: Path) -> Assignment:
         is_fixed = getattr(spec.dataset, "path", None) and not _is_free("dataset.path", free)
         return load_table(spec.dataset, 0).digest if is_fixed else None
 
-    configs = {}
-    for config in plan.configs():
-        with contextlib.suppress(Inapplicable):
-            configs[resolve(config)] = config
-    exercises = [Exercise(job, configs[job.spec], data_hash(job.spec)) for job in plan.jobs]
+    exercises = [Exercise(job, data_hash(job.spec)) for job in plan.jobs]
     return Assignment(exercises, free, plan.expectations, plan.options.rank_by)

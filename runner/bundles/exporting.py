@@ -151,7 +151,7 @@ def winner_of(path: Path) -> ResultFile:
         document = bundle.documents[selection.runs.index(stored.the_one(selection, "It"))]
         if document["config"]["activation"]["file"]:
             raise BadInput("It has an activation in Python, which is not run from a bundle.")
-        Predictor(document).check()
+        Predictor(document)
         return document
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 from typing import Any, NoReturn
 
-from runner.config.folders import members, search_path
+from runner.config.folders import CHOICES, members, search_path
 from runner.errors import BadInput
 from runner.reports.tables import FORMATS
 
@@ -41,7 +41,7 @@ class _Parser(argparse.ArgumentParser):
             return super().format_help()
         heading = "choices (`neuron list` describes them and every setting):"
         lines = [super().format_help(), _EXAMPLES, heading]
-        for group in ("dataset", "neuron", "activation", "experiment"):
+        for group in CHOICES:
             names, label = " ".join(members(group, search_path())), f"  {group}=".ljust(15)
             lines += textwrap.wrap(names, 96, initial_indent=label, subsequent_indent=" " * 15)
         return "\n".join(lines) + "\n"
@@ -146,6 +146,6 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--port", type=int, help="default: 5000, or a free one if that is taken")
     add("--no-browser", action="store_true", help="only print the address")
 
-    kinds = ("datasets", "neurons", "activations", "experiments", "settings")
+    kinds = ("datasets", "neurons", "activations", "training", "experiments", "settings")
     commands["list"].add_argument("topic", nargs="?", choices=kinds, help="default: all of them")
     return parser, commands

@@ -1,15 +1,12 @@
 """Tab completion: Hydra's shell scripts, answered from the schema with no composing."""
 
 import glob
-import importlib
 import os
 from pathlib import Path
 
 from runner.cli.arguments import COMMANDS, build_parser
-from runner.config.folders import members, search_path
+from runner.config.folders import CHOICES, members, search_path
 from runner.errors import BadInput
-
-_GROUPS = ("dataset", "neuron", "activation", "experiment")
 
 
 def complete(words: list[str]) -> int:
@@ -20,16 +17,18 @@ def complete(words: list[str]) -> int:
         found = candidates(os.environ.get("COMP_LINE", ""))
         print(("\n" if shell == "fish" else " ").join(found))
     else:
-        module = importlib.import_module(f"hydra._internal.core_plugins.{shell}_completion")
-        getattr(getattr(module, f"{shell.title()}Completion")(None), action)()
+        from runner.config.hydra_private import print_completion_script
+
+        print_completion_script(shell, action)
     return 0
 
 
 def candidates(line: str) -> list[str]:
-    *earlier, word = [*line.split()[1:], *[""] * (line.endswith(" ") or " " not in line)]
+    earlier = line.split()[1:]
+    word = earlier.pop() if earlier and not line.endswith(" ") else ""
     if not earlier and "=" not in word:
         options = list(COMMANDS)
-    elif word.startswith("-") and earlier[0] in COMMANDS:
+    elif word.startswith("-") and earlier and earlier[0] in COMMANDS:
         actions = build_parser()[1][earlier[0]]._actions
         options = [flag for action in actions for flag in action.option_strings]
     elif earlier and earlier[0] != "run":
@@ -43,7 +42,7 @@ def _overrides(word: str) -> list[str]:
     key, has_value, values = word.lstrip("+~").partition("=")
     last = values.rpartition(",")[2]
     stem = word.removesuffix(last if has_value else key)
-    if has_value and key in _GROUPS:
+    if has_value and key in CHOICES:
         return [stem + name for name in members(key, search_path())]
 
     from runner.config.spec import all_settings
@@ -51,11 +50,14 @@ def _overrides(word: str) -> list[str]:
     settings = all_settings()
     if not has_value:
         # `training.` first, and its keys once that much is typed.
-        keys = (k if "." in key else k.partition(".")[0] + "." * ("." in k) for k in settings)
-        return [stem + k + "=" * (not k.endswith(".")) for k in (*_GROUPS, *keys)]
+        keys = [f"{name}=" for name in (*CHOICES, *settings) if "." in key or "." not in name]
+        keys += [
+            name.partition(".")[0] + "." for name in settings if "." in name and "." not in key
+        ]
+        return [stem + name for name in keys]
     if key not in settings:
         return []
     if settings[key].allowed.is_path:
         paths = glob.glob(glob.escape(last) + "*")  # noqa: PTH207 (keeps the typed prefix)
-        return [stem + path + "/" * Path(path).is_dir() for path in paths]
+        return [stem + path + ("/" if Path(path).is_dir() else "") for path in paths]
     return [stem + choice for choice in settings[key].allowed.words]

@@ -4,30 +4,33 @@ import argparse
 import textwrap
 from pathlib import Path
 
-from runner.config.folders import members, search_path
+from runner.config.folders import CHOICES, SHIPPED_CONF, members, search_path
+from runner.errors import BadInput
 from runner.files import read_text
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    for group in ("dataset", "neuron", "activation", "experiment"):
-        if arguments.topic in (None, f"{group}s"):
+    for group in CHOICES:
+        if arguments.topic in (None, group, f"{group}s"):
             found = members(group, search_path())
             _print(f"{group}=", {name: _first_comment(file) for name, file in found.items()})
     if arguments.topic in (None, "settings"):
         from runner.config.reference import reference
 
         for heading, entries in reference().items():
-            described = {
-                e.key: f"{e.meaning}. Allowed: {e.allowed}. Default: {e.default}." for e in entries
-            }
-            _print(heading, described)
+            _print(heading, {e.key: f"{e.meaning}. Allowed: {e.allowed}." for e in entries})
+        print(
+            f"The defaults are in {SHIPPED_CONF}. `neuron run --cfg job` shows those of a command."
+        )
     return 0
 
 
 def _first_comment(file: Path) -> str:
-    comments = (
-        line.lstrip("# ") for line in read_text(file, 2).splitlines()[:3] if line.startswith("#")
-    )
+    try:
+        lines = read_text(file, most_megabytes=2).splitlines()[:3]
+    except BadInput:  # it is reported if someone picks it
+        return ""
+    comments = [line.lstrip("# ") for line in lines if line.startswith("#")]
     return next((comment for comment in comments if not comment.startswith("@")), "")
 
 

@@ -15,6 +15,7 @@ from runner.model.new_rows import read_rows
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
 from runner.names import PART_METRICS
+from runner.neurons.fast.parts import accuracy_and_loss
 from runner.reports.tables import TextTable
 from runner.runs import stored
 
@@ -61,6 +62,6 @@ def _document(reference: str, uri: str | None) -> ResultFile:
 
 
 def _metrics(predictor: Predictor, z: Floats, classes: Labels, y: Labels) -> TextTable:
-    accuracy, loss = predictor.responder.accuracy_and_loss(z, y)
+    accuracy, loss = accuracy_and_loss(predictor.learner, z, y)
     metrics = {"accuracy": accuracy, "loss": loss} | classification_metrics(z, classes, y)
     return TextTable(["rows", *PART_METRICS], [[len(y), *map(metrics.get, PART_METRICS)]])

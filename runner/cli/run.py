@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from runner.config.folders import find_file
 from runner.errors import BadInput
 
 
@@ -19,9 +18,12 @@ def execute(arguments: argparse.Namespace) -> int:
     folders = (folder,) if folder else ()
     plan = make_plan(overrides, arguments.multirun, folders)
     if arguments.cfg or arguments.info:
-        from runner.config.inspection import show_config
+        from runner.config.inspection import config_text, show_info
 
-        show_config(plan, overrides, folders, arguments)
+        if arguments.cfg:
+            print(config_text(plan, arguments.cfg, arguments.package), end="")
+        else:
+            show_info(plan, arguments.info)
         return 0
     if arguments.resolve or arguments.package:
         raise BadInput("--resolve and --package go with --cfg. Add --cfg job.")
@@ -47,6 +49,4 @@ def _overrides(arguments: argparse.Namespace) -> list[str]:
     elif name:
         experiment = name if Path(name).is_file() else name.removesuffix(".yaml")
         overrides.insert(0, f"experiment={experiment}")
-    elif folder and find_file(folder.absolute(), "experiment", "config"):
-        overrides.insert(0, "experiment=config")
     return overrides

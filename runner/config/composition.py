@@ -1,85 +1,125 @@
-"""Hydra composes once for each combination of groups; values then go onto a plain copy.
+"""Hydra composes once for each combination of groups; values then go onto a plain copy."""
 
-Hydra's public `compose` spends most of its time on Hydra's own config, which only its launchers
-need. This module calls the steps below it; tests/config/test_composition.py holds the two equal.
-"""
-
+import contextlib
 import copy
-import functools
 import re
+import threading
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.config_repository import CachingConfigRepository
-from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
-from hydra._internal.core_plugins.importlib_resources_config_source import (
-    ImportlibResourcesConfigSource,
-)
-from hydra._internal.core_plugins.structured_config_source import StructuredConfigSource
-from hydra._internal.defaults_list import create_defaults_list
-from hydra._internal.sources_registry import SourcesRegistry
-from hydra.core.override_parser.types import Override, OverrideType, ValueType
+import hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
 from hydra.errors import HydraException, MissingConfigException
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf, read_write
 from omegaconf.errors import OmegaConfBaseException
 
-from runner.config.folders import members, own_yaml, search_path
-from runner.config.sources import ROOT, FolderSource
-from runner.config.spec import GROUPS, Config, unknown_key
+from runner.config import sources
+from runner.config.defaults import Config, follow_references, merged, section
+from runner.config.folders import GROUPS, ROOT, SHIPPED_CONF, homes, members, search_path
+from runner.config.params import as_text
+from runner.config.spec import all_settings, member_settings, unknown_key
 from runner.errors import BadInput, nearest
+from runner.neurons.compatibility import why_it_cannot_learn
 
 DELETE: Any = object()
+_lock = threading.RLock()
 
 
-def hydra_search_path(folders: Iterable[Path]) -> ConfigSearchPathImpl:
-    for source in (FolderSource, ImportlibResourcesConfigSource, StructuredConfigSource):
-        SourcesRegistry.instance().register(source)
-    path = ConfigSearchPathImpl()
-    path.append("hydra", "pkg://hydra.conf")
-    for folder in folders:
-        path.append("neuron-runner", f"{FolderSource.scheme()}://{folder}")
-    path.append("schema", "structured://")
-    return path
+@dataclass(frozen=True)
+class Composition:
+    config: Config  # it is shared: change it only through `assign`
+    by_hydra: DictConfig  # for ${hydra:...}
+    picked: frozenset[str]  # the groups whose file someone named
+    folder: Path  # of the file that holds the grids
+    files: dict[Path, bytes]
 
 
-@functools.lru_cache(maxsize=1)
-def _remembered(*_: object) -> dict[tuple[tuple[str, str], ...], Config]:
-    """Calls from Python share their compositions until the folder or a file in it changes."""
-    return {}
+_remembered: dict[object, Composition] = {}  # calls from Python share them until a file changes
+
+
+@contextlib.contextmanager
+def own_hydra(folders: Sequence[Path] = ()) -> Iterator[None]:
+    """Start Hydra for a moment. The program that calls us may have started its own."""
+    with _lock, warnings.catch_warnings(action="ignore"):
+        Plugins.instance().register(sources.FolderSource)
+        Plugins.instance().register(sources.Folders)
+        theirs = GlobalHydra.instance().hydra
+        GlobalHydra.instance().hydra, sources.Folders.current = None, folders
+        try:
+            with hydra.initialize(None, job_name="neuron", version_base="1.3"):
+                yield
+        finally:
+            GlobalHydra.instance().hydra, sources.Folders.current = theirs, ()
+
+
+def overrides_for(choices: Mapping[str, str]) -> list[str]:
+    return [f"{group}={as_text(name, quoted=True)}" for group, name in choices.items()]
 
 
 class Composer:
     def __init__(self, extra: tuple[Path, ...] = ()) -> None:
         self.folders = search_path(extra)
-        path = hydra_search_path(self.folders)
-        del path.config_search_path[0]
-        self._loader = ConfigLoaderImpl(path)
-        self._composed = {} if extra else _remembered(Path.cwd(), own_yaml())
+        own = [
+            home
+            for conf in self.folders
+            if conf != SHIPPED_CONF
+            for home in homes(conf, "experiment")
+        ]
+        self._own_files = (*extra, *(file for home in own for file in home.rglob("*.y*ml")))
+        self._composed: dict[object, Composition] = {}
+        self._first_resolved: DictConfig | None = None
 
     def names(self, group: str) -> list[str]:
         return list(members(group, self.folders))
 
-    def compose(self, choices: Mapping[str, Any]) -> Config:
-        """The config for these group choices. It is shared: change it only through `assign`."""
-        key = tuple((group, str(name)) for group, name in choices.items() if name is not None)
+    def compose(self, choices: Mapping[str, Any]) -> Composition:
+        """Compose these files. An activation brings its usual neuron, if it needs another."""
+        named = {group: str(name) for group, name in choices.items() if name is not None}
+        key = tuple(named.items())
         if key not in self._composed:
-            self._composed[key] = self._compose(dict(key))
+            found = self._recall(named)
+            neuron, activation = (section(found.config, g) for g in ("neuron", "activation"))
+            if "neuron" not in found.picked and why_it_cannot_learn(
+                neuron["name"], activation["name"]
+            ):
+                usual = {
+                    "activation": found.by_hydra.hydra.runtime.choices.activation,
+                    "neuron": activation["usual"]["neuron"],
+                }
+                found = replace(self._recall(named | usual), picked=found.picked)
+            self._composed[key] = found
         return self._composed[key]
 
-    def _compose(self, choices: dict[str, str]) -> Config:
-        overrides = [
-            Override(OverrideType.CHANGE, group, ValueType.ELEMENT, name, None, f"{group}={name}")
-            for group, name in choices.items()
-        ]
-        repository = CachingConfigRepository(self._loader.repository)  # composing spoils it
+    def _recall(self, choices: dict[str, str]) -> Composition:
+        key = (tuple(file.absolute() for file in self._own_files), *choices.items())
+        known = _remembered.get(key)
+        with contextlib.suppress(OSError):
+            if known and all(path.read_bytes() == content for path, content in known.files.items()):
+                return known
+        with _lock:
+            sources.files_read.clear()
+            made, files = self.by_hydra(choices), dict(sources.files_read)
+        config: Any = OmegaConf.to_container(made)
+        notes = config.pop(sources.NOTES)
+        config["hydra"], dataset = notes.get("hydra"), section(config, "dataset")
+        for setting in notes.get("if_it_has", ()):  # a preset serves every dataset
+            is_known = f"dataset.{setting}" in all_settings()
+            if is_known and setting not in member_settings("dataset").get(dataset["name"], ()):
+                dataset.pop(setting, None)
+        picked = frozenset((*choices, *notes["picked"]))
+        _remembered[key] = Composition(config, made, picked, Path(notes.get("folder", "")), files)
+        return _remembered[key]
+
+    def by_hydra(self, choices: Mapping[str, str], more: Sequence[str] = ()) -> DictConfig:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                found = create_defaults_list(repository, ROOT, overrides, False, False)
-                composed = self._loader._compose_config_from_defaults_list(
-                    found.defaults, repository
+            with own_hydra(self.folders):
+                return hydra.compose(
+                    ROOT, [*overrides_for(choices), *more], return_hydra_config=True
                 )
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).partition("/")
@@ -88,59 +128,66 @@ class Composer:
                 hint = f"For that file, write {group}=custom {group}.file=FILE."
             elif Path(name).is_file() and group == "dataset":
                 hint = "For that file, write dataset=file dataset.path=FILE."
+            if not name:
+                raise BadInput(
+                    f"A defaults list names {group}, and there is no such file."
+                ) from None
             raise BadInput(f"There is no {group} named {name!r}. {hint}") from None
         except BadInput:
             raise
         except (HydraException, OmegaConfBaseException, ValueError, RecursionError) as error:
-            where = choices.get("experiment", "the config")
-            raise BadInput(f"Hydra cannot compose {where}: {_first_lines(error)}") from None
-        config: Any = OmegaConf.to_container(composed, resolve=False)
-        return dict(config)
+            where, cause = choices.get("experiment", "the config"), error.__cause__ or error
+            raise BadInput(f"Hydra cannot compose {where}: {_first_lines(cause)}") from None
+
+    def interpolate(self, composition: Composition, config: Config) -> Config:
+        """Resolve every ${...}, with Hydra's own resolvers too."""
+        if "${" not in repr(followed := follow_references(config)):
+            return followed
+        with _lock:
+            theirs = HydraConfig.instance().cfg
+            try:
+                if "${hydra:" in repr(config):
+                    HydraConfig.instance().set_config(composition.by_hydra)
+                    with read_write(composition.by_hydra.hydra):  # the folder may have changed
+                        composition.by_hydra.hydra.runtime.cwd = str(Path.cwd())
+                node = OmegaConf.create(config)
+                if self._first_resolved is not None:  # ${now:...} is the same for every run
+                    OmegaConf.copy_cache(self._first_resolved, node)
+                resolved: Any = OmegaConf.to_container(node, resolve=True)
+            except (OmegaConfBaseException, RecursionError) as error:
+                key = getattr(error, "full_key", None) or "A setting"
+                reason = _first_lines(error)
+                raise BadInput(f"{key} has a ${{...}} that cannot be resolved: {reason}") from None
+            finally:
+                HydraConfig.instance().cfg = theirs
+        self._first_resolved = node
+        return dict(resolved)
 
 
 def assign(config: Config, key: str, value: Any) -> Config:
-    """A copy with one value set or deleted. It shares what it does not change."""
+    """Return a copy with one value set or deleted. It shares what it does not change."""
 
-    def changed(node: Any, steps: list[str], value: Any) -> Any:
+    def changed(node: Any, steps: list[str]) -> Any:
         if not steps:
-            if isinstance(node, dict) and isinstance(value, dict):  # Hydra merges these
-                return node | {k: changed(node.get(k), [], v) for k, v in value.items()}
-            return value
+            return merged(node, value)
         step: Any = steps[0]
         node = {} if node is None else copy.copy(node)
-        if (
-            isinstance(node, list)
-            and re.fullmatch(r"-?\d+", step)
-            and -len(node) <= int(step) < len(node)
-        ):
+        if isinstance(node, list) and re.fullmatch(r"-?\d+", step):
             step = int(step)
-        elif not isinstance(node, dict):
+            exists = -len(node) <= step < len(node)
+        else:
+            exists = isinstance(node, dict) and step in node
+        deletes = value is DELETE and len(steps) == 1
+        if not exists and (deletes or not isinstance(node, dict)):
             raise unknown_key(key)
-        elif step not in node:
-            if value is DELETE and len(steps) == 1:
-                raise unknown_key(key)
-            node[step] = None
-        if value is DELETE and len(steps) == 1:
+        if deletes:
             del node[step]
         else:
-            node[step] = changed(node[step], steps[1:], value)
+            node[step] = changed(node[step] if exists else None, steps[1:])
         return node
 
-    result: Config = changed(config, key.split("."), value)
+    result: Config = changed(config, key.split("."))
     return result
-
-
-def interpolate(config: Config) -> Config:
-    if "${" not in repr(config):  # OmegaConf takes milliseconds, even with nothing to do
-        return config
-    try:
-        resolved: Any = OmegaConf.to_container(OmegaConf.create(config), resolve=True)
-    except (OmegaConfBaseException, RecursionError) as error:
-        key = getattr(error, "full_key", None) or "A setting"
-        raise BadInput(
-            f"{key} has a ${{...}} that cannot be resolved: {_first_lines(error)}"
-        ) from None
-    return dict(resolved)
 
 
 def _first_lines(error: BaseException) -> str:

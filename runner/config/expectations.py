@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from runner.config.folders import GROUPS
 from runner.config.params import Params, as_text
-from runner.config.spec import GROUPS, all_settings, unknown_key
+from runner.config.spec import all_settings, unknown_key
 from runner.errors import BadInput, nearest
 from runner.names import METRICS, OUTCOMES
 from runner.settings import number
@@ -62,6 +63,10 @@ def parse_expectations(entries: Any) -> tuple[Expectation, ...]:
 def _param(key: str, value: Any) -> str:
     if key in GROUPS or value is None:
         return as_text(value)
+    if key == "training":
+        raise BadInput(
+            "expect.when cannot name a preset. Name a setting of it, such as training.keep."
+        )
     if key not in all_settings():
         raise unknown_key(str(key))
     if key == "dataset.classes":  # each dataset has its own labels

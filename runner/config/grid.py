@@ -3,7 +3,7 @@
 import functools
 import math
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,14 +14,15 @@ from hydra.core.override_parser.types import Glob, IntervalSweep, Override, Rang
 from hydra.errors import HydraException
 
 from runner.config.composition import DELETE
+from runner.config.defaults import dotted
+from runner.config.dialect import anchored
+from runner.config.folders import CHOICES, GROUPS, members, search_path
+from runner.config.hydra_private import values_of_choice
 from runner.config.params import as_text
-from runner.config.sources import anchored
-from runner.config.spec import GROUPS, all_settings, unknown_key
+from runner.config.spec import all_settings, unknown_key
 from runner.errors import BadInput
 
 MOST_RUNS = 1_000_000
-CHOICE_KEYS = (*GROUPS, "experiment")
-Names = Callable[[str], list[str]]  # the members of a group
 
 
 @dataclass(frozen=True)
@@ -52,27 +53,27 @@ def refuse_if_too_many(runs: int) -> None:
         )
 
 
-def parse_axis(line: str, names: Names) -> Axis:
+def parse_axis(line: str, folders: tuple[Path, ...] = ()) -> Axis:
     """`+` and `++` change nothing: a key is either a setting or a mistake."""
     override = _parse(line)
     key = _choice_key(override.key_or_group)
     if override.package is not None:
         raise unknown_key(line.partition("=")[0])
-    value = override._value
+    value = override.value()
     if override.is_delete():
-        return Axis(key, (None if key in CHOICE_KEYS else DELETE,))
+        return Axis(key, (None if key in CHOICES else DELETE,))
     if not override.is_sweep_override():
-        return Axis(key, (override.value(),))
+        return Axis(key, (value,))
     if isinstance(value, IntervalSweep):
         return _interval(key, value, line)
     if getattr(value, "tags", None):
         raise BadInput(f"{line}: a tag goes on an interval, as in tag(log,interval(0.001,1)).")
     if isinstance(value, RangeSweep):
         values = _range(value, line)
-    elif isinstance(value, Glob) and key in CHOICE_KEYS:
-        values = tuple(value.filter(names(key)))
+    elif isinstance(value, Glob) and key in CHOICES:
+        values = tuple(value.filter(list(members(key, search_path(folders)))))
     elif override.is_choice_sweep() and not isinstance(value, Glob):
-        values = tuple(map(Override._convert_value, override.sweep_iterator()))
+        values = values_of_choice(override)
     else:
         raise BadInput(f"{line} cannot be listed. Use values such as 0.01,0.1 or range(1,10).")
     if not values:
@@ -137,14 +138,14 @@ def _range(sweep: RangeSweep, line: str) -> tuple[Any, ...]:
     return tuple((first + i * stride) / scale for i in range(count))
 
 
-def grid_from_yaml(entries: Any, where: str, names: Names, folder: Path) -> Grid:
+def grid_from_yaml(entries: Any, where: str, folder: Path, folders: tuple[Path, ...] = ()) -> Grid:
     """`hydra.sweeper.params` or one variant. Text is in Hydra's grammar; a list may be swept."""
     if not isinstance(entries, Mapping):
         raise BadInput(f"{where} must hold `key: values` lines, but {entries!r} was given.")
     grid = {}
-    for key, value in _dotted(entries):
+    for key, value in dotted(entries):
         if isinstance(value, str):
-            axis = parse_axis(f"{key}={value}", names)
+            axis = parse_axis(f"{key}={value}", folders)
         elif isinstance(value, list) and value and not _takes(key.lstrip("+"), value):
             axis = Axis(_choice_key(key.lstrip("+")), tuple(value), is_sweep=True)
         else:
@@ -152,14 +153,6 @@ def grid_from_yaml(entries: Any, where: str, names: Names, folder: Path) -> Grid
         values = tuple(anchored(axis.key, value, folder) for value in axis.values)
         grid[axis.key] = replace(axis, values=values)
     return grid
-
-
-def _dotted(entries: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in entries.items():
-        if isinstance(value, Mapping):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _takes(key: str, value: list[Any]) -> bool:

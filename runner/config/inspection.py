@@ -1,57 +1,38 @@
 """`--cfg` and `--info`."""
 
-import argparse
 import dataclasses
 import logging
-from pathlib import Path
 from typing import Any
 
-from hydra._internal.hydra import Hydra
-from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
-from runner.config.composition import Composer, hydra_search_path
-from runner.config.grid import parse_axis
-from runner.config.launchers import discover_plugins
-from runner.config.plan import Plan, experiment_files
+from runner.config.composition import overrides_for, own_hydra
+from runner.config.folders import ROOT
+from runner.config.hydra_private import print_info
+from runner.config.plan import Plan
 from runner.errors import BadInput, nearest, without_credentials
 
 
-def show_config(
-    plan: Plan, overrides: list[str], folders: tuple[Path, ...], flags: argparse.Namespace
-) -> None:
-    """`--cfg job` shows each job as it would run, with every default decided."""
-    if flags.cfg != "job":
-        _ask_hydra(overrides, folders, flags)
-        return
+def config_text(plan: Plan, which: str, package: str | None) -> str:
+    """Show each job as it would run (`job`), Hydra's own settings (`hydra`), or both (`all`)."""
     options = dataclasses.asdict(plan.options)
-    for place, job in enumerate(plan.jobs):
-        shown: Any = job.spec.as_config() | options
-        for step in flags.package.split(".") if flags.package not in (None, "_global_") else ():
+    configs: list[Any] = [job.spec.as_config() | options for job in plan.jobs]
+    if which != "job":
+        launcher = plan.launcher.overrides if plan.launcher else ()
+        own = plan.maker.composer.by_hydra(plan.first_choices, launcher).hydra
+        configs = [{"hydra": OmegaConf.to_container(own)} | (configs[0] if which == "all" else {})]
+    texts = []
+    for shown in configs:
+        for step in package.split(".") if package and package != "_global_" else ():
             if not isinstance(shown, dict) or step not in shown:
                 hint = nearest(step, shown) if isinstance(shown, dict) else ""
-                raise BadInput(f"The config has no {flags.package}. {hint}")
+                raise BadInput(f"The config has no {package}. {hint}")
             shown = shown[step]
-        text = OmegaConf.to_yaml(shown) if isinstance(shown, dict) else f"{shown}\n"
-        print("---\n" * (place > 0) + without_credentials(text), end="")
+        texts.append(OmegaConf.to_yaml(shown) if isinstance(shown, dict) else f"{shown}\n")
+    return without_credentials("---\n".join(texts))
 
 
-def _ask_hydra(overrides: list[str], folders: tuple[Path, ...], flags: argparse.Namespace) -> None:
-    names = Composer(folders).names
-    axes = {line: parse_axis(line, names) for line in overrides}
-    fixed = {line: axis for line, axis in axes.items() if not axis.is_sweep}
-    lines = [line for line, axis in fixed.items() if axis.key != "experiment"]
-    files: tuple[Path, ...] = ()
-    for axis in (axis for axis in fixed.values() if axis.key == "experiment"):
-        files, chosen = experiment_files(axis.values)
-        lines.append(f"experiment={chosen[0] or 'null'}")
-    discover_plugins()
-    logging.getLogger("charset_normalizer").disabled = True  # --info turns every log on
-    hydra = Hydra.create_main_hydra2("neuron", hydra_search_path(Composer(files + folders).folders))
-    try:
-        if flags.cfg:
-            hydra.show_cfg("config", lines, flags.cfg, flags.package, flags.resolve)
-        else:
-            hydra.show_info(flags.info, "config", lines)
-    except HydraException as error:
-        raise BadInput(f"Hydra cannot show this: {error}") from None
+def show_info(plan: Plan, topic: str) -> None:
+    logging.getLogger("charset_normalizer").disabled = True  # Hydra turns every log on
+    with own_hydra(plan.maker.composer.folders):
+        print_info(topic, ROOT, overrides_for(plan.first_choices))

@@ -6,7 +6,8 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from runner.config.spec import GROUPS, RunSpec
+from runner.config.folders import GROUPS
+from runner.config.spec import RunSpec
 
 Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text

@@ -1,44 +1,27 @@
 """A command's overrides become its jobs, all validated before any of them runs."""
 
-import functools
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from runner.config.composition import Composer, assign, interpolate
+from runner.config.composition import Composer
+from runner.config.defaults import Config, decide, section, with_defaults
+from runner.config.dialect import unused_hydra_setting
 from runner.config.expectations import Expectation, parse_expectations
-from runner.config.grid import (
-    CHOICE_KEYS,
-    Axis,
-    Grid,
-    grid_from_yaml,
-    parse_axis,
-    refuse_if_too_many,
-    size_of,
-)
+from runner.config.folders import ROOT
+from runner.config.grid import Axis, Grid, grid_from_yaml, parse_axis, refuse_if_too_many, size_of
+from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, configure
 from runner.config.launchers import Launcher, launcher_of
-from runner.config.params import as_text, describe
-from runner.config.sources import HOME_KEY, unused_hydra_setting
-from runner.config.spaces import is_search, search_spaces
-from runner.config.spec import Config, Options, RunSpec, resolve, resolve_options
+from runner.config.spaces import search_spaces
+from runner.config.spec import Options, resolve_options
 from runner.datasets.own import Given
-from runner.errors import BadInput, Inapplicable
-from runner.settings import AUTO, defaults_of
+from runner.errors import BadInput
+from runner.settings import AUTO
 
 DEFAULT_EXPERIMENT = "neuron-runner"
 _ARRAYS = Axis("dataset", ("arrays",))
-_PER_COMMAND = (
-    *("tracking", "search", "expect", "free", "variants", "hydra"),
-    *defaults_of(Options),
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    spec: RunSpec
-    chosen: tuple[str, ...]  # the keys that someone set, as against defaults
 
 
 @dataclass
@@ -56,8 +39,14 @@ class Plan:
     launcher: Launcher | None = None
     # A search picks points from these grids. Until then, `jobs` holds only their corners.
     spaces: list[Grid] = field(default_factory=list)
-    expand: Callable[[list[Grid]], list[Job]] = field(init=False)
-    configs: Callable[[], list[Config]] = field(init=False)  # before their defaults are decided
+    maker: JobMaker = field(init=False)
+    first_choices: dict[str, Any] = field(init=False)  # the files of the first job
+
+    def expand(self, grids: list[Grid]) -> list[Job]:
+        """Make the jobs of these grids. Settings that do not go together join `left_out`."""
+        jobs, left_out = self.maker.jobs(grids)
+        self.left_out = list(dict.fromkeys([*self.left_out, *left_out]))
+        return jobs
 
 
 def make_plan(
@@ -68,56 +57,55 @@ def make_plan(
     given: Given | None = None,
 ) -> Plan:
     """`values` are further overrides, from Python, that need no parsing; `given` is its data."""
-    names = Composer(folders).names
-    axes = [*(parse_axis(line, names) for line in overrides), *values]
+    axes = [*(parse_axis(line, folders) for line in overrides), *values]
     command = {axis.key: axis for axis in axes}
     if given is not None and command.setdefault("dataset", _ARRAYS) != _ARRAYS:
         raise BadInput("The data is given twice: as arrays, and as dataset=. Keep one.")
-    experiments = command.pop("experiment", Axis("experiment", (None,)))
-    files, chosen = experiment_files(experiments.values)
+    files, experiments = _experiment_files(command.pop("experiment", Axis("", (None,))).values)
     composer = Composer(files + folders)
-    fixed = {key: command.pop(key) for key in list(command) if _is_per_command(key)}
-    _refuse_swept(fixed)
+    fixed = _take_fixed(command)
 
     grids: list[Grid] = []
-    bases = [_base(composer, name, command, fixed) for name in chosen]
-    for name, base in zip(chosen, bases, strict=True):
-        own, declares_sweep = _own_grids(base, composer)
+    for name in experiments:
+        own, declares_sweep = _own_grids(composer, {"experiment": name} | _first(command) | fixed)
         multirun = multirun or declares_sweep
         grids += [{"experiment": Axis("experiment", (name,))} | grid | command for grid in own]
-    if not multirun and (axis := next((axis for axis in axes if axis.is_sweep), None)):
-        raise BadInput(
-            f"{axis.key} has several values. Add -m to sweep over them (in Python, call "
-            f"runner.sweep); for one list, write {axis.key}=[a,b]; for text with a comma, write "
-            f"'{axis.key}=\"a,b\"'."
-        )
+    for axis in axes:
+        if axis.is_sweep and not multirun:
+            raise BadInput(
+                f"{axis.key} has several values. Add -m to sweep over them (in Python, call "
+                f"runner.sweep); for one list, write {axis.key}=[a,b]; for text with a comma, "
+                f"write '{axis.key}=\"a,b\"'."
+            )
 
-    experiment = chosen[0] if len(chosen) == 1 else None
-    plan = Plan(_options(bases, experiment), multirun, experiment=experiment)
-    plan.expectations = tuple(e for base in bases for e in parse_expectations(base.get("expect")))
+    experiment = experiments[0] if len(experiments) == 1 else None
+    settings = _command_settings(composer, grids, fixed, experiment)
+    plan = Plan(resolve_options(settings[0]), multirun, experiment=experiment)
+    plan.expectations = tuple(e for one in settings for e in parse_expectations(one.get("expect")))
     plan.is_altered = bool(command)
-    swept = [key for grid in grids for key in grid if len(grid[key].values) > 1]
-    plan.swept = tuple(key for key in dict.fromkeys(swept) if key != "experiment")
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
-    plan.free = bases[0].get("free")
-    plan.launcher = launcher_of(bases[0].get("hydra") or {})
+    plan.free = settings[0].get("free")
+    plan.launcher = launcher_of(settings[0]["hydra"])
+    plan.first_choices = choices_in(_first(grids[0]))
+    varied = {key: None for grid in grids for key in grid if len(grid[key].values) > 1}
+    plan.swept = tuple(key for key in varied if key not in ("experiment", "training"))
+    telling = {key for grid in grids for key in grid} if len(grids) > 1 else set(varied)
+    plan.maker = JobMaker(composer, given, telling - {"experiment", "seed"})
+
     if plan.launcher and given is not None:
         raise BadInput("Arrays cannot go to a launcher. Save them to a file, and use dataset=file.")
-    plan.expand = functools.partial(_jobs, plan, composer, given)
-    if is_search(plan.options.search, grids):
-        plan.spaces, grids = search_spaces(grids, plan.options.search)
+    plan.spaces, grids = search_spaces(grids, plan.options.search)
     refuse_if_too_many(sum(map(size_of, grids)))
     plan.jobs = plan.expand(grids)
-    plan.configs = lambda: [interpolate(_configure(composer, point)) for point in _points(grids)]
     if not plan.jobs:
         raise BadInput(plan.left_out[0][1])
-    _check_options(plan)
+    _check_options(plan, fixed)
     return plan
 
 
-def _check_options(plan: Plan) -> None:
+def _check_options(plan: Plan, fixed: Point) -> None:
     options = plan.options
-    if not plan.is_sweep and (options.show or options.rank_by != "accuracy"):
+    if not plan.is_sweep and (fixed.get("show") or fixed.get("rank_by", "accuracy") != "accuracy"):
         raise BadInput("rank_by and show shape a sweep's table. Add -m, or remove them.")
     if plan.launcher and not plan.is_sweep:
         raise BadInput("hydra/launcher starts the runs of a sweep. Add -m.")
@@ -125,6 +113,9 @@ def _check_options(plan: Plan) -> None:
         raise BadInput("runs_per_job needs a launcher. Add hydra/launcher=NAME, or remove it.")
     if plan.launcher:
         plan.launcher.check()
+    searches = any(key in fixed for key in ("search.trials", "search.seed"))
+    if searches and options.search.method == "grid":
+        raise BadInput("search.trials and search.seed need search.method=tpe or random. Add one.")
     losses = {job.spec.learner.training.loss for job in plan.jobs}
     if options.rank_by == "loss" and len(losses) > 1:
         raise BadInput("rank_by=loss cannot compare different losses. Use rank_by=accuracy.")
@@ -135,11 +126,12 @@ def public_command(plan: Plan, words: Sequence[str]) -> list[str]:
     public = [
         word for word in words if not word.lstrip("+").startswith(("tracking.uri=", "tracking="))
     ]
-    return ["neuron", "run", *["-m"] * plan.is_sweep, *public]
+    return ["neuron", "run", "-m", *public] if plan.is_sweep else ["neuron", "run", *public]
 
 
-def experiment_files(given: tuple[Any, ...]) -> tuple[tuple[Path, ...], list[Any]]:
-    """Those experiments that were given as paths, and the name of each experiment."""
+def _experiment_files(given: tuple[Any, ...]) -> tuple[tuple[Path, ...], list[Any]]:
+    """List the experiments that were given as paths, and the name of each experiment."""
+    given = tuple(None if name == ROOT else name for name in given)  # every run starts from it
     names = [Path(name).stem if _is_file(name) else name for name in given]
     if len(set(map(str, names))) < len(set(map(str, given))):
         raise BadInput("Two of the experiment files have the same name. Rename one.")
@@ -155,36 +147,30 @@ def _is_file(experiment: Any) -> bool:
 
 
 def _is_per_command(key: str) -> bool:
-    return key.replace("/", ".").partition(".")[0] in _PER_COMMAND
+    return key.replace("/", ".").partition(".")[0] in PER_COMMAND
 
 
-def _refuse_swept(grid: Grid) -> None:
-    for key, axis in grid.items():
+def _first(grid: Grid) -> dict[str, Any]:
+    return {key: axis.values[0] for key, axis in grid.items()}
+
+
+def _take_fixed(command: Grid) -> dict[str, Any]:
+    """Remove from the command, and return, the values that hold for all of its runs."""
+    fixed = {key: command.pop(key) for key in list(command) if _is_per_command(key)}
+    for key, axis in fixed.items():
         if key.startswith("hydra/"):
             raise unused_hydra_setting(key)
         if axis.is_sweep:
             raise BadInput(
                 f"{key} holds for the whole command and cannot be swept. Give one value."
             )
+    return _first(fixed)
 
 
-def _base(composer: Composer, experiment: Any, command: Grid, fixed: Grid) -> Config:
-    """The config that says what to sweep and where to log it."""
-    config = composer.compose({"experiment": experiment})
-    for key, axis in fixed.items():
-        config = assign(config, key, axis.values[0])
-    whole = {key: config[key] for key in _PER_COMMAND if key in config}
-    if "${" in repr([whole.get(key) for key in ("tracking", "analysis", "rank_by")]):
-        firsts = {key: axis.values[0] for key, axis in command.items()}
-        first = _configure(composer, {"experiment": experiment} | firsts)
-        settled = interpolate(first | {"tracking": whole["tracking"]})
-        whole["tracking"] = settled["tracking"]
-    return whole | {HOME_KEY: config.get(HOME_KEY, ".")}
-
-
-def _own_grids(base: Config, composer: Composer) -> tuple[list[Grid], bool]:
-    """The grids of an experiment file, and whether it asks for a sweep."""
-    hydra = base.get("hydra") or {}
+def _own_grids(composer: Composer, point: Point) -> tuple[list[Grid], bool]:
+    """Return the grids that the files hold, and whether they ask for a sweep."""
+    composition, config = configure(composer, point)
+    hydra = config.get("hydra") or {}
     if not isinstance(hydra, Mapping) or not isinstance(hydra.get("sweeper") or {}, Mapping):
         raise unused_hydra_setting("hydra")
     sweeper = hydra.get("sweeper") or {}
@@ -193,92 +179,44 @@ def _own_grids(base: Config, composer: Composer) -> tuple[list[Grid], bool]:
     unused += [f"hydra.sweeper.{key}" for key in sweeper if key != "params"]
     if unused:
         raise unused_hydra_setting(unused[0])
-    variants = base.get("variants") or [{}]
+    variants = config.get("variants") or [{}]
     if not isinstance(variants, list):
         raise BadInput("variants must be a list, with a dash before each variant.")
-    folder = Path(base[HOME_KEY])
-    params = sweeper.get("params") or {}
-    shared = grid_from_yaml(params, "hydra.sweeper.params", composer.names, folder)
-    grids = [shared | grid_from_yaml(v, "A variant", composer.names, folder) for v in variants]
+    where = composition.folder, tuple(composer.folders)
+    shared = grid_from_yaml(sweeper.get("params") or {}, "hydra.sweeper.params", *where)
+    grids = [shared | grid_from_yaml(variant, "A variant", *where) for variant in variants]
     for key in (key for grid in grids for key in grid):
         if _is_per_command(key) or key == "experiment":
             raise BadInput(f"{key} holds for the whole command. Move it to the top of the file.")
     return grids, any(grids) or str(hydra.get("mode")).upper() == "MULTIRUN"
 
 
-def _options(bases: list[Config], experiment: str | None) -> Options:
-    options, *others = map(resolve_options, bases)
-    if any(other != options for other in others):
+def _command_settings(
+    composer: Composer, grids: list[Grid], fixed: Point, experiment: str | None
+) -> list[Config]:
+    """Decide the settings that hold for the whole command, once for each experiment file."""
+    has_interval = any(axis.scale for grid in grids for axis in grid.values())
+    for_auto = {
+        "tracking": {"experiment": str(experiment or DEFAULT_EXPERIMENT)},
+        "search": {"method": "tpe" if has_interval else "grid"},
+    }
+
+    def at(point: Point) -> Config:
+        composition, config = configure(composer, {**point, **fixed})
+        hydra = {k: v for k, v in section(config, "hydra").items() if k != "sweeper"}
+        config = with_defaults(config | {"hydra": hydra, "variants": None})
+        for name, values in for_auto.items():
+            config[name] |= {k: value for k, value in values.items() if config[name][k] == AUTO}
+        if "${" not in repr([config.get(key) for key in PER_COMMAND]):
+            return config
+        return decide(config, partial(composer.interpolate, composition))
+
+    by_experiment = {grid["experiment"].values: _first(grid) for grid in reversed(grids)}
+    settings = [at(point) for point in reversed(by_experiment.values())]
+    ends = [at({key: axis.values[-1] for key, axis in grid.items()}) for grid in grids]
+    if len({resolve_options(config) for config in (*settings, *ends)}) > 1:
         raise BadInput(
-            "These experiments differ in a setting that holds for the whole command, such as "
-            "tracking or analysis. Run them apart."
+            "These runs differ in a setting that holds for the whole command, such as "
+            "tracking.experiment or analysis. Give it one value, or run them apart."
         )
-    if options.tracking.experiment != AUTO:
-        return options
-    named = replace(options.tracking, experiment=str(experiment or DEFAULT_EXPERIMENT))
-    return replace(options, tracking=named)
-
-
-def _configure(composer: Composer, point: Mapping[str, Any]) -> Config:
-    config = composer.compose({key: point[key] for key in CHOICE_KEYS if _picks(point, key)})
-    config = {k: v for k, v in config.items() if k not in (HOME_KEY, *_PER_COMMAND)}
-    for key, value in point.items():
-        if not _picks(point, key):
-            config = assign(config, key, value)
-    return config
-
-
-def _picks(point: Mapping[str, Any], key: str) -> bool:
-    return key in CHOICE_KEYS and key in point and not isinstance(point[key], dict)
-
-
-def _points(grids: list[Grid]) -> Iterator[dict[str, Any]]:
-    for grid in grids:
-        for values in itertools.product(*(axis.values for axis in grid.values())):
-            yield dict(zip(grid, values, strict=True))
-
-
-def _jobs(plan: Plan, composer: Composer, given: Given | None, grids: list[Grid]) -> list[Job]:
-    """Points whose settings do not go together are added to `plan.left_out`."""
-    jobs: dict[RunSpec, Job] = {}
-    shared: dict[tuple[str, ...], tuple[str, ...]] = {}
-    left_out = dict.fromkeys(plan.left_out)
-    data: dict[str, Any] = {"given": given}
-    for point in _points(grids):
-        config = interpolate(_configure(composer, point))
-        try:
-            spec = resolve(config)
-        except Inapplicable as reason:
-            texts = {key: as_text(value) for key, value in point.items() if key != "seed"}
-            shown = [
-                key
-                for key in texts
-                if key in plan.swept or (len(grids) > 1 and key != "experiment")
-            ]
-            left_out[describe(texts, shown), str(reason)] = None
-            continue
-        if given is not None:
-            spec = replace(spec, dataset=replace(spec.dataset, **data))
-        chosen = _chosen(config, spec)
-        jobs.setdefault(spec, Job(spec, shared.setdefault(chosen, chosen)))
-    plan.left_out = list(left_out)
-    return list(jobs.values())
-
-
-def _chosen(config: Config, spec: RunSpec) -> tuple[str, ...]:
-    learner = spec.learner
-    keys = ["dataset"]
-    for name, section in (("dataset", spec.dataset), *vars(learner).items()):
-        if name == "neuron":
-            keys.append(name)
-        if name == "activation" and section.name != learner.neuron.definition.usual_activation:
-            keys.append(name)
-        given = config.get(name) or {}
-        keys += [
-            f"{name}.{key}"
-            for key, default in defaults_of(type(section)).items()
-            if key not in ("name", "label")
-            and default not in (given.get(key, default), getattr(section, key))
-        ]
-    keys += [k for k, default in defaults_of(RunSpec).items() if getattr(spec, k) != default]
-    return tuple(keys)
+    return settings

@@ -1,22 +1,43 @@
-"""Show Hydra our folders: `experiments/` as the group `experiment`, and defaults from the specs."""
+"""Show Hydra the user's folders laid over ours, as one source of configs (a Hydra plugin).
 
+A file is asked for as GROUP/NAME. Where one particular file is meant, its quoted path is the name.
+"""
+
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+from urllib.parse import quote, unquote
 
+from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.object_type import ObjectType
 from hydra.plugins.config_source import ConfigResult, ConfigSource
+from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import OmegaConf
 
-from runner.config.folders import find_file, names_in
-from runner.config.spec import GROUPS, SECTIONS, Config, Options, RunSpec, all_settings
+from runner.config.defaults import REGISTRIES, Config, giving_way, merged, picked_in, shipped
+from runner.config.dialect import SELF, ConfigFile, package_line, read_config_file
+from runner.config.folders import CHOICES, GROUPS, ROOT, SHIPPED_CONF, find_files, members, yaml_in
 from runner.config.yaml_files import read_yaml
-from runner.datasets import DATASETS
 from runner.errors import BadInput
-from runner.files import SHIPPED
-from runner.settings import defaults_of
 
-ROOT = "config"
-HOME_KEY = "_folder_"  # where the experiment file is, for the paths in its grids
+NOTES = "_notes_"  # what the files say besides settings; it is taken out after composing
+files_read: dict[Path, bytes] = {}  # for the composition that is under way
+
+
+class Folders(SearchPathPlugin):
+    """Puts our folders on Hydra's search path, but not on that of a program that calls us."""
+
+    current: ClassVar[Sequence[Path]] = ()
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if self.current:
+            address = ";".join(quote(str(folder)) for folder in self.current)
+            search_path.append("neuron-runner", f"{FolderSource.scheme()}://{address}")
+
+
+def _name_of(path: Path) -> str:
+    return quote(os.path.abspath(path), safe="")  # noqa: PTH100 (`..` goes, and links stay)
 
 
 class FolderSource(ConfigSource):
@@ -27,113 +48,130 @@ class FolderSource(ConfigSource):
     def available(self) -> bool:
         return True
 
-    def _file(self, config_path: str) -> Path | None:
-        group, _, name = config_path.removesuffix(".yaml").partition("/")
-        if name:
-            return find_file(Path(self.path), group, name)
-        is_shipped = group == ROOT and Path(self.path) == SHIPPED / "conf"
-        return Path(self.path, f"{ROOT}.yaml") if is_shipped else None
+    @property
+    def folders(self) -> list[Path]:
+        return [Path(unquote(folder)) for folder in self.path.split(";")]
+
+    def _find(self, config_path: str) -> tuple[str, Path | None]:
+        group, _, name = config_path.partition("/") if "/" in config_path else ("", "", config_path)
+        if "%" in name and Path(unquote(name)).is_absolute():
+            return group, Path(unquote(name))
+        found = find_files(self.folders, group, name.removesuffix(".yaml"))
+        return group, found[0] if found and group != "hydra" else None
 
     def is_config(self, config_path: str) -> bool:
-        return self._file(config_path) is not None
+        return self._find(config_path)[1] is not None
 
     def is_group(self, config_path: str) -> bool:
-        return config_path in ("", *GROUPS, "experiment")
+        return config_path in CHOICES or any((conf / config_path).is_dir() for conf in self.folders)
 
     def load_config(self, config_path: str) -> ConfigResult:
-        file = self._file(config_path)
-        assert file is not None
-        content, _ = read_yaml(file)
-        group, _, name = config_path.removesuffix(".yaml").partition("/")
-        if group == ROOT:
-            sections = {key: defaults_of(spec) for key, spec in SECTIONS.items()}
-            content |= {"dataset": {}} | sections | defaults_of(RunSpec) | defaults_of(Options)
-        elif group == "experiment":
-            content = _experiment(content, file)
-        else:
-            content = _group_member(content, group, name, file)
-        header = {"package": "_global_" if group == "experiment" else None}
+        group, path = self._find(config_path)
+        assert path is not None
+        if config_path.removesuffix(".yaml") == ROOT:
+            content = self._root()
+        elif group in ("", *CHOICES):
+            content = self._for_hydra(self._read(path, group), path, group)
+        else:  # a group of the user's own making, which Hydra places by its usual rules
+            content, text = read_yaml(path)
+            files_read[path], header = path.read_bytes(), {"package": package_line(text)}
+            return ConfigResult(self.provider, self.full_path(), OmegaConf.create(content), header)
+        header = {"package": "_global_"}
         return ConfigResult(self.provider, self.full_path(), OmegaConf.create(content), header)
+
+    def _read(self, path: Path, group: str) -> ConfigFile:
+        file = read_config_file(path, group)
+        files_read[path] = path.read_bytes()
+        if path.stem == ROOT and not group:  # what it repeats of our list changes nothing
+            ours = shipped(ROOT)["defaults"]
+            file.entries = [entry for entry in file.entries if entry == SELF or entry not in ours]
+            file.picks = {g: name for g, name in file.picks.items() if {g: name} not in ours}
+        return file
+
+    def _root(self) -> Config:
+        """Take our defaults list, with every config.yaml in the place of its `_self_`."""
+        paths = find_files(self.folders, "", ROOT)[::-1]
+        early: Config = {}
+        experiment = picked_in(ROOT, "experiment")
+        for path in paths:
+            file = self._read(path, "")
+            early = merged(early, _take_early_sections(file))
+            experiment = file.picks.get("experiment", experiment)
+        entries: list[Any] = [{"activation": picked_in(ROOT, "activation")}]
+        for entry in shipped(ROOT)["defaults"]:
+            if entry == SELF:
+                entries += map(_name_of, paths)
+            elif isinstance(entry, str):
+                entries.append(entry)
+            elif "dataset" in entry:
+                entries += [SELF, entry]
+            elif "experiment" in entry:
+                entries.append({"experiment": experiment})
+            elif "activation" not in entry:
+                entries.append(entry)
+        return early | {"defaults": entries}
+
+    def _for_hydra(self, file: ConfigFile, path: Path, group: str) -> Config:
+        entries = [self._located(entry, path, group) for entry in file.entries]
+        if SELF not in entries:
+            entries.append(SELF)
+        if group == "":
+            _take_early_sections(file)
+            file.picks.pop("experiment", None)
+        elif group != "experiment":
+            entries = [*self._extend(file, path, group), *entries]
+        entries += [{f"override /{name}": choice} for name, choice in file.picks.items()]
+
+        notes: Config = {}
+        if group != "neuron":
+            notes["picked"] = dict.fromkeys(file.picks, True)
+        if group == "training":
+            notes["if_it_has"] = dict.fromkeys(file.values.get("dataset") or (), True)
+        if "hydra" in file.values:  # Hydra's own schema has no room for lists in a grid
+            notes["hydra"] = file.values.pop("hydra")
+        if "hydra" in notes or "variants" in file.values:
+            notes["folder"] = str(path.parent)  # for the paths in its grids
+        return file.values | {"defaults": entries, NOTES: notes}
+
+    def _located(self, entry: Any, path: Path, group: str) -> Any:
+        """Look for an entry of a defaults list beside its file first."""
+        if not isinstance(entry, str) or entry == SELF or entry.startswith("/"):
+            return entry
+        name, at, package = entry.partition("@")
+        name = name.removesuffix(".yaml").removesuffix(".yml")
+        for found in (yaml_in(path.parent, name), *find_files(self.folders, group, name)):
+            if found is not None and found != path:
+                return _name_of(found) + at + package
+        if name == path.stem:
+            raise BadInput(f"Hydra cannot compose {path}: it extends itself. Remove that entry.")
+        return entry
+
+    def _extend(self, file: ConfigFile, path: Path, group: str) -> list[str]:
+        """Find the file that a group's file is laid over, if its defaults list names none."""
+        values = file.values.setdefault(group, {})
+        if not isinstance(values, dict):
+            raise BadInput(f"{path} must hold the settings of one {group}, as `key: value` lines.")
+        kind = str(values.get("name", path.stem))
+        beneath = find_files(self.folders, group, kind)
+        if path in beneath:
+            beneath = beneath[beneath.index(path) + 1 :]
+        extends = any(isinstance(entry, str) and entry != SELF for entry in file.entries)
+        if group in GROUPS and not path.stem.startswith("_"):
+            if kind != path.stem or (extends and kind not in REGISTRIES[group]):
+                values.setdefault("label", path.stem)
+            if kind not in REGISTRIES[group] and not extends and "name" not in values:
+                raise BadInput(f"{path} must say what kind of {group} it is. Add a `name:` line.")
+        if group == "dataset" and (SHIPPED_CONF / "dataset" / path.name).is_file():
+            file.values[group] = giving_way(values, shipped(f"dataset/{path.stem}"))
+        return [] if extends else [_name_of(under) for under in beneath[:1]]
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
         if config_path == "":
-            return [] if results_filter == ObjectType.CONFIG else [*GROUPS, "experiment"]
-        return [] if results_filter == ObjectType.GROUP else names_in(Path(self.path), config_path)
+            return [] if results_filter == ObjectType.CONFIG else [*CHOICES]
+        return [] if results_filter == ObjectType.GROUP else [*members(config_path, self.folders)]
 
 
-def _group_member(content: Config, group: str, name: str, file: Path) -> Config:
-    _anchor_paths(content, group, file)
-    if "defaults" in content:  # it extends another member, which gives the name
-        return {"label": name} | content
-    kind = content.get("name", name)
-    defaults = defaults_of(DATASETS.find(kind)) if group == "dataset" else {}
-    return defaults | {"name": kind, "label": None if kind == name else name} | content
-
-
-def _experiment(content: Config, file: Path) -> Config:
-    """Besides Hydra's own form, `dataset: xor` picks a group and `training.epochs: 5` nests."""
-    entries = content.pop("defaults", None) or []
-    if not isinstance(entries, list):
-        raise BadInput(f"{file}: defaults must be a list, with a dash before each entry.")
-    defaults, choices, launcher = [], {}, {}
-    for entry in entries:
-        key, value = next(iter(entry.items())) if isinstance(entry, dict) and entry else ("", None)
-        group = str(key).removeprefix("override ").strip(" /")
-        if group in GROUPS:
-            choices[group] = value
-        elif group == "hydra/launcher":
-            launcher = {"launcher_name": value}
-        elif group.startswith("hydra/"):
-            raise unused_hydra_setting(group)
-        elif entry != ROOT and (group, value) != ("experiment", None):
-            defaults.append(entry)
-
-    nested: Config = {}
-    for key, value in content.items():
-        section, _, rest = str(key).partition(".")
-        if section in GROUPS and not rest and isinstance(value, str):
-            rest = "name"
-        if rest or isinstance(value, dict):
-            if not isinstance(nested.setdefault(section, {}), dict):
-                raise BadInput(f"{file} gives {section} both a value and settings. Keep one.")
-            for step in reversed(rest.split(".") if rest else ()):
-                value = {step: value}
-            nested[section] = _merged(nested[section], value)
-        elif value is not None or section not in (*GROUPS, *SECTIONS):
-            nested[section] = value
-    for group in GROUPS:
-        if isinstance(section_values := nested.get(group), dict):
-            _anchor_paths(section_values, group, file)
-            if "name" in section_values:
-                choices[group] = section_values.pop("name")
-    if launcher and isinstance(nested.setdefault("hydra", {}), dict):
-        nested["hydra"] |= launcher
-    defaults += [{f"override /{group}": name} for group, name in choices.items()]
-    return nested | {"defaults": defaults, HOME_KEY: str(file.parent).replace("${", "\\${")}
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
-    return new
-
-
-def _anchor_paths(values: Config, group: str, file: Path) -> None:
-    for key, value in values.items():
-        values[key] = anchored(f"{group}.{key}", value, file.parent)
-
-
-def anchored(key: str, value: Any, folder: Path) -> Any:
-    """A path in a file is relative to that file."""
-    declared = all_settings().get(key)
-    is_path = declared and declared.allowed.is_path and isinstance(value, str)
-    if is_path and not value.startswith(("${", "~", "???")):
-        return str(folder / value)
-    return value
-
-
-def unused_hydra_setting(key: str) -> BadInput:
-    return BadInput(
-        f"{key} would have no effect, so remove it. Of Hydra's own settings, hydra.sweeper.params, "
-        "hydra.mode, hydra/launcher and hydra.launcher apply; search.method picks a sweeper."
-    )
+def _take_early_sections(file: ConfigFile) -> Config:
+    """Remove what a config.yaml wants beneath a group's file, by listing that after `_self_`."""
+    groups = [group for group in file.picked_after_self if group in file.picks]
+    return {group: file.values.pop(group) for group in groups if group in file.values}

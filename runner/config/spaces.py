@@ -7,22 +7,8 @@ from runner.config.grid import Axis, Grid, refuse_if_too_many, size_of
 from runner.config.params import names_dataset
 from runner.config.spec import SearchSpec
 from runner.errors import BadInput
-from runner.settings import AUTO
 
 _MOST_CORNERS = 500
-
-
-def is_search(search: SearchSpec, grids: list[Grid]) -> bool:
-    interval = next((axis for grid in grids for axis in grid.values() if axis.scale), None)
-    if search.method == "grid" and interval:
-        raise BadInput(
-            f"A grid cannot list the interval of {interval.key}. Use range(...), or "
-            "search.method=tpe."
-        )
-    wanted = search.method in ("random", "tpe") or (search.method == AUTO and interval is not None)
-    if not wanted and search != SearchSpec(search.method):
-        raise BadInput("search.trials and search.seed need search.method=tpe or random. Add one.")
-    return wanted
 
 
 def dimensions(space: Grid) -> list[Axis]:
@@ -35,6 +21,13 @@ def at(space: Grid, point: dict[str, object]) -> Grid:
 
 def search_spaces(grids: list[Grid], search: SearchSpec) -> tuple[list[Grid], list[Grid]]:
     """A space for each variant and dataset, and a few points that hold every end and choice."""
+    if search.method == "grid":
+        if intervals := [axis.key for grid in grids for axis in grid.values() if axis.scale]:
+            raise BadInput(
+                f"A grid cannot list the interval of {intervals[0]}. Use range(...), or "
+                "search.method=tpe."
+            )
+        return [], grids
     spaces: list[Grid] = []
     for grid in grids:
         listed = {k: axis for k, axis in grid.items() if k == "seed" or names_dataset(k)}

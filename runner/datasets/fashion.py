@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from runner.datasets import fashion_files
-from runner.datasets.base import TEST, TRAIN, DatasetSpec, Pace, Table, dataset
+from runner.datasets.base import TEST, TRAIN, DatasetSpec, Table, dataset
 from runner.errors import BadInput, Inapplicable, nearest
 from runner.examples import Labels
-from runner.settings import NULL, PATH, Allowed, list_of, setting
+from runner.settings import NULL, PATH, Allowed, list_of, setting, whole
 
 NAMES = (
     *("t_shirt", "trouser", "pullover", "dress", "coat"),
@@ -41,18 +41,13 @@ def class_name(value: Any) -> str:
 @dataclass(frozen=True)
 class Fashion(DatasetSpec):
     classes: tuple[str, str] = setting(
-        ("trouser", "ankle_boot"),
         list_of(Allowed("", class_name), "[negative,positive], by name or label, or rest", 2),
         "the two classes",
     )
-    path: str | None = setting(None, NULL | PATH, "a folder with the four official IDX files")
+    path: str | None = setting(NULL | PATH, "a folder with the four official IDX files")
+    test_size: int | None = setting(NULL | whole(0, 10**4), "the most test images to use")
 
     is_large: ClassVar[bool] = True
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(0.01, 20),
-        "sigmoid": Pace(0.0005, 20),
-        "squared": Pace(0.0001, 20),
-    }
 
     def checked(self) -> "Fashion":
         if self.classes[0] == self.classes[1]:
@@ -73,6 +68,9 @@ class Fashion(DatasetSpec):
                 images, labels, part = shipped["images"], shipped["labels"], shipped["part"]
         else:
             images, labels, part = select(fashion_files.find(), wanted)
+        if self.test_size is not None:  # the test images come last
+            end = np.count_nonzero(part == TRAIN) + self.test_size
+            images, labels, part = images[:end], labels[:end], part[:end]
         y = np.isin(labels, positive).astype(np.uint8)
         return Table(images, y, PIXELS, self.classes, 255, part, image_shape=(28, 28))
 

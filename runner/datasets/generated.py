@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from runner.datasets.base import TEST, TRAIN, DatasetSpec, Pace, Table, dataset
+from runner.datasets.base import TEST, TRAIN, DatasetSpec, Table, dataset
 from runner.examples import Floats
 from runner.settings import number, setting, whole
 from runner.streams import normals, stream, uniforms
@@ -19,15 +19,10 @@ def _square(key: int, count: int) -> Floats:
 
 @dataclass(frozen=True)
 class Generated(DatasetSpec):
-    size: int = setting(100, whole(1, 10**7), "the number of training points")
-    test_size: int = setting(1000, whole(0, 10**7), "the number of fresh test points")
+    size: int = setting(whole(1, 10**7), "the number of training points")
+    test_size: int = setting(whole(0, 10**7), "the number of fresh test points")
 
     is_drawn: ClassVar[bool] = True
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(1.0, 1000),
-        "sigmoid": Pace(0.1, 100),
-        "squared": Pace(0.01, 100),
-    }
 
     def draw(self, key: int, points_key: int, count: int) -> tuple[Floats, Any]:
         """Points and their classes. `key` is shared by the training and the test points."""
@@ -58,10 +53,8 @@ class Line(Generated):
 @dataclass(frozen=True)
 class Blobs(Generated):
     separation: float = setting(
-        4.0, number(0, 1000), "the distance between the centres, in standard deviations"
+        number(0, 1000), "the distance between the centres, in standard deviations"
     )
-
-    paces: ClassVar[dict[str, Pace]] = Generated.paces | {"step": Pace(1.0, 100)}
 
     def draw(self, key: int, points_key: int, count: int) -> tuple[Floats, Any]:
         y = np.arange(count) % 2
@@ -72,9 +65,7 @@ class Blobs(Generated):
 @dataset("circle")
 @dataclass(frozen=True)
 class Circle(Generated):
-    radius: float = setting(0.8, number(0.01, 1.4), "points inside it are class 1")
-
-    paces: ClassVar[dict[str, Pace]] = Blobs.paces
+    radius: float = setting(number(0.01, 1.4), "points inside it are class 1")
 
     def draw(self, key: int, points_key: int, count: int) -> tuple[Floats, Any]:
         x = _square(points_key, count)

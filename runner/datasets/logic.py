@@ -1,15 +1,15 @@
 """Truth tables and typed points: the data of exercises done by hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction, numbered_features
+from runner.datasets.base import DatasetSpec, Table, dataset, fraction, numbered_features
 from runner.errors import BadInput
 from runner.examples import Floats
-from runner.settings import REQUIRED, Allowed, list_of, number, one_of, setting, whole
+from runner.settings import Allowed, list_of, number, one_of, setting, whole
 
 # Each gate's output, from how many of its n inputs are on.
 GATES: dict[str, Callable[[Any, int], Any]] = {
@@ -24,15 +24,8 @@ GATES: dict[str, Callable[[Any, int], Any]] = {
 
 @dataclass(frozen=True)
 class ByHand(DatasetSpec):
-    encoding: str = setting("binary", one_of("binary", "bipolar"), "inputs as 0/1 or as -1/+1")
-    test_fraction: float = fraction(0.0, "the share of rows set aside to test")
-
-    usual_order: ClassVar[str] = "stored"
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(1.0, 100),
-        "sigmoid": Pace(1.0, 100),
-        "squared": Pace(0.05, 100),
-    }
+    encoding: str = setting(one_of("binary", "bipolar"), "inputs as 0/1 or as -1/+1")
+    test_fraction: float = fraction("the share of rows set aside to test")
 
     def table(self, x: Floats, y: Any) -> Table:
         if self.encoding == "bipolar":
@@ -42,17 +35,12 @@ class ByHand(DatasetSpec):
 
 @dataclass(frozen=True)
 class TruthTable(ByHand):
-    n_inputs: int = setting(2, whole(1, 20), "the number of inputs")
+    n_inputs: int = setting(whole(1, 20), "the number of inputs")
 
     def rows(self) -> Floats:
         """00, 01, 10, 11."""
         bits = np.arange(2**self.n_inputs)[:, None] >> np.arange(self.n_inputs)[::-1] & 1
         return bits.astype(np.float64)
-
-    def pace(self, kind: str) -> Pace:
-        # One row in 2**n makes AND true, and each input narrows the margin around it.
-        usual = self.paces[kind]
-        return replace(usual, epochs=max(usual.epochs, 8 * self.n_inputs**2))
 
 
 @dataset(*GATES)
@@ -75,7 +63,6 @@ def _function(value: Any) -> int:
 @dataclass(frozen=True)
 class BooleanFunction(TruthTable):
     function: int = setting(
-        REQUIRED,
         Allowed("a whole number such as 6 or 0b0110", _function),
         "an integer whose bit i is the output of row i",
     )
@@ -100,17 +87,11 @@ _ROW = list_of(number(), "") | Allowed("", lambda value: (number().convert(value
 @dataclass(frozen=True)
 class Points(ByHand):
     x: tuple[tuple[float, ...], ...] = setting(
-        REQUIRED, list_of(_ROW, "a list of rows such as [[0,1],[2,0.5]]"), "the rows of inputs"
+        list_of(_ROW, "a list of rows such as [[0,1],[2,0.5]]"), "the rows of inputs"
     )
     y: tuple[int, ...] = setting(
-        REQUIRED, list_of(whole(-1, 1), "a list of 0 and 1, or of -1 and 1"), "each row's class"
+        list_of(whole(-1, 1), "a list of 0 and 1, or of -1 and 1"), "each row's class"
     )
-
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(1.0, 100),
-        "sigmoid": Pace(0.1, 100),
-        "squared": Pace(0.01, 100),
-    }
 
     def checked(self) -> Self:
         if len(self.x) != len(self.y):

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any
 
-from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction
+from runner.datasets.base import DatasetSpec, Table, dataset, fraction
 from runner.datasets.readers.layout import Choices, Column
 from runner.errors import BadInput
 from runner.settings import (
-    AUTO,
     FLAG,
     NULL,
     PATH,
-    REQUIRED,
     TEXT,
     Allowed,
     list_of,
@@ -36,47 +34,25 @@ _COLUMNS = list_of(_COLUMN, "a list of names, or of positions from 0")
 
 @dataclass(frozen=True)
 class OwnTable(DatasetSpec):
-    target: Column = setting(-1, _COLUMN, "the column with the classes; -1 is the last")
+    target: Column = setting(_COLUMN, "the column with the classes; -1 is the last")
     features: tuple[Column, ...] | None = setting(
-        None, NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
+        NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
     )
     classes: tuple[str, str] | None = setting(
-        None,
         NULL | list_of(TEXT, "[negative,positive], by label, or rest", 2),
         "the two classes; rows of any other are left out",
     )
     categorical: tuple[Column, ...] | None = setting(
-        None, NULL | _COLUMNS, "columns to encode as categories even though they hold numbers"
+        NULL | _COLUMNS, "columns to encode as categories even though they hold numbers"
     )
     missing: str = setting(
-        "refuse",
         one_of("refuse", "drop", "fill"),
         "for cells that are empty or not numbers: drop the row, or fill in the training median",
     )
     split: Column | None = setting(
-        None,
-        NULL | _COLUMN,
-        "a column that marks rows as train, validation or test (or 1 for test)",
+        NULL | _COLUMN, "a column that marks rows as train, validation or test (or 1 for test)"
     )
-    test_fraction: float = fraction(
-        AUTO, "the share of rows set aside to test (default 0.2, or 0 if test rows are given)"
-    )
-
-    usual_scale: ClassVar[str] = "standard"
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(1.0, 100),
-        "sigmoid": Pace(0.01, 100),
-        "squared": Pace(0.0002, 100),
-    }
-
-    @property
-    def has_own_test_rows(self) -> bool:
-        return self.split is not None
-
-    def checked(self) -> Self:
-        if self.test_fraction != AUTO:
-            return self
-        return replace(self, test_fraction=0.0 if self.has_own_test_rows else 0.2)
+    test_fraction: float = fraction("the share of rows set aside to test")
 
     def sheets(self) -> "list[Sheet]":
         raise NotImplementedError
@@ -102,23 +78,19 @@ class OwnTable(DatasetSpec):
 @dataset("file")
 @dataclass(frozen=True)
 class File(OwnTable):
-    path: str = setting(REQUIRED, PATH, "your CSV, TSV, text, xlsx, ARFF, LIBSVM or NPZ file")
-    validation_path: str | None = setting(None, NULL | PATH, "a file of validation rows")
-    test_path: str | None = setting(None, NULL | PATH, "a file of test rows")
+    path: str = setting(PATH, "your CSV, TSV, text, xlsx, ARFF, LIBSVM or NPZ file")
+    validation_path: str | None = setting(NULL | PATH, "a file of validation rows")
+    test_path: str | None = setting(NULL | PATH, "a file of test rows")
     format: str | None = setting(
-        None, NULL | one_of(*FORMATS), "the kind of file, where its name does not say"
+        NULL | one_of(*FORMATS), "the kind of file, where its name does not say"
     )
     header: bool | None = setting(
-        None, NULL | FLAG, "whether the table starts with names, where its cells do not say"
+        NULL | FLAG, "whether the table starts with names, where its cells do not say"
     )
     decimal: str | None = setting(
-        None, NULL | one_of("point", "comma"), "the decimal mark, where the numbers do not say"
+        NULL | one_of("point", "comma"), "the decimal mark, where the numbers do not say"
     )
-    sheet: str | None = setting(None, NULL | TEXT, "the sheet of a workbook that has several")
-
-    @property
-    def has_own_test_rows(self) -> bool:
-        return self.split is not None or self.test_path is not None
+    sheet: str | None = setting(NULL | TEXT, "the sheet of a workbook that has several")
 
     def choices(self) -> Choices:
         return replace(super().choices(), header=self.header, decimal=self.decimal)
@@ -138,7 +110,7 @@ class File(OwnTable):
 @dataset("custom")
 @dataclass(frozen=True)
 class Custom(OwnTable):
-    file: str = setting(REQUIRED, PATH, "a Python file whose load() returns (x, y) or a DataFrame")
+    file: str = setting(PATH, "a Python file whose load() returns (x, y) or a DataFrame")
 
     def sheets(self) -> "list[Sheet]":
         from runner.datasets.readers.formats import from_memory

@@ -3,11 +3,12 @@
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
-from runner.datasets.base import DatasetSpec, Pace, Table, dataset, fraction
+from runner.datasets import mail
+from runner.datasets.base import DatasetSpec, Table, dataset, fraction
 from runner.errors import BadInput
 from runner.examples import Floats
 from runner.files import read_text
@@ -21,23 +22,13 @@ CLASSES = ("ham", "spam")
 @dataclass(frozen=True)
 class Spam(DatasetSpec):
     path: str | None = setting(
-        None,
-        NULL | PATH,
-        "a folder that holds your own spam/ and ham/, or a bundle's table of them",
+        NULL | PATH, "a folder that holds your own spam/ and ham/, or a bundle's table of them"
     )
     words: tuple[str, ...] | None = setting(
-        None,
         NULL | list_of(TEXT, "a list such as [free,winner]"),
         "the suspicious words or phrases, for your own mail",
     )
-    test_fraction: float = fraction(0.2, "the share of rows set aside to test")
-
-    usual_scale: ClassVar[str] = "standard"
-    paces: ClassVar[dict[str, Pace]] = {
-        "step": Pace(1.0, 20),
-        "sigmoid": Pace(0.003, 20),
-        "squared": Pace(0.0002, 20),
-    }
+    test_fraction: float = fraction("the share of rows set aside to test")
 
     def checked(self) -> Self:
         if self.words is not None and self.path is None:
@@ -48,21 +39,17 @@ class Spam(DatasetSpec):
         return self
 
     def load(self, key: int) -> Table:
-        from runner.datasets.mail import FEATURES
-
         rows = read_table(Path(self.path or SHIPPED_TABLE), self.words)
-        return Table(rows[:, :3].copy(), rows[:, 3].astype(np.uint8), FEATURES, CLASSES)
+        return Table(rows[:, :3].copy(), rows[:, 3].astype(np.uint8), mail.FEATURES, CLASSES)
 
 
 def read_table(path: Path, words: tuple[str, ...] | None) -> Floats:
     """From a folder of mail, or from a file that `save_table` wrote."""
-    from runner.datasets.mail import FEATURES
-
     if not path.is_file():
         return extract(path, words)
     header, *lines = read_text(path, most_megabytes=100).splitlines() or [""]
     with contextlib.suppress(ValueError):
-        if header == ",".join((*FEATURES, "spam")) and lines:
+        if header == ",".join((*mail.FEATURES, "spam")) and lines:
             rows = np.loadtxt(lines, delimiter=",", ndmin=2).reshape(len(lines), 4)
             if np.isfinite(rows).all() and set(rows[:, 3].tolist()) == {0, 1}:
                 return rows
@@ -72,15 +59,11 @@ def read_table(path: Path, words: tuple[str, ...] | None) -> Floats:
 
 
 def save_table(rows: Floats, target: Path) -> None:
-    from runner.datasets.mail import FEATURES
-
-    np.savetxt(target, rows, "%.10g", ",", header=",".join((*FEATURES, "spam")), comments="")
+    np.savetxt(target, rows, "%.10g", ",", header=",".join((*mail.FEATURES, "spam")), comments="")
 
 
 def extract(folder: Path, words: tuple[str, ...] | None = None) -> Floats:
     """A row for each message: the three features and the class."""
-    from runner.datasets import mail
-
     pattern = mail.word_pattern(words or mail.WORDS)
     inside = {path.name.lower(): path for path in folder.glob("*") if path.is_dir()}
     rows = []

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from runner.datasets.base import MOST_CELLS, DatasetSpec
 from runner.errors import BadInput
-from runner.examples import MOST_DECIMALS, Floats, Inputs, decimal_places
+from runner.examples import MOST_CELLS, MOST_DECIMALS, Floats, Inputs, decimal_places
 
 MOST_PRODUCTS = 20_000
 
@@ -54,11 +53,12 @@ class Transform:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Transform":
-        arrays = (stored[key] and np.array(stored[key]) for key in ("offset", "scale", "fill"))
-        return cls(stored["binarize"], tuple(map(tuple, stored["products"])), *arrays)
+        arrays = {key: np.array(stored[key]) for key in ("offset", "scale", "fill") if stored[key]}
+        return cls(stored["binarize"], tuple(map(tuple, stored["products"])), **arrays)
 
 
-def fit_transform(spec: DatasetSpec, x: Inputs, divisor: int, training_rows: int) -> Transform:
+def fit_transform(spec: Any, x: Inputs, divisor: int, training_rows: int) -> Transform:
+    """`spec` is a DatasetSpec. Its class is not imported, as the MLflow model carries this file."""
     transform, training = Transform(spec.binarize), x[:training_rows]
     if getattr(spec, "missing", None) == "fill":
         medians = np.nanmedian(np.where(np.isnan(training).all(axis=0), 0, training), axis=0)

@@ -1,5 +1,6 @@
 """A trained neuron, used on new rows. It needs only its result.json."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,70 +10,67 @@ from runner.datasets.fashion import PIXELS
 from runner.datasets.readers.layout import Layout
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
-from runner.examples import Examples, Floats, Inputs, Labels
+from runner.examples import Floats, Inputs, Labels
+from runner.model.forward import Model
 from runner.model.result_file import ResultFile, check_unchanged
-from runner.neurons.training import Responder
+from runner.names import listed
+from runner.neurons.fast import parts
+from runner.neurons.specs import Learner
 from runner.user_code import read_source
+
+
+def model_of(learner: Learner, layer: Floats) -> Model:
+    """Give a learner's activation these weights, with the bias last and a row for each neuron."""
+    decision = learner.threshold, learner.cut, learner.fires_at_tie
+    return Model(layer, *decision, parts.dot_products, partial(parts.outputs, learner))
 
 
 class Predictor:
     def __init__(self, document: ResultFile) -> None:
         self.spec = resolve(document["config"])
         self.learner = self.spec.learner
-        self.responder = Responder(self.learner)
-        self.weights = np.array([*document["weights"], document["bias"]], np.float64)
+        layer = np.array([[*document["weights"], document["bias"]]], np.float64)
+        self.model = model_of(self.learner, layer)
         self.transform = Transform.from_dict(document["scaler"])
         inputs = document["inputs"]
         self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)
         self.classes: tuple[str, str] = (inputs["classes"][0], inputs["classes"][1])
         self.image_shape, self.layout = inputs["image_shape"], inputs["layout"]
-        self._document = document
+        # The compiled code trusts the number of weights.
+        if layer.shape != (1, len(self.transform.names(self.features)) + 1):
+            raise ValueError("its weights do not fit its inputs")
         self._activation_source = None
         if file := self.learner.activation.file:
             self._activation_source = read_source(file)
             check_unchanged(document, "activation.file", self._activation_source)
 
-    def check(self) -> None:
-        """The compiled code trusts the number of weights."""
-        if len(self.transform.names(self.features)) + 1 != len(self.weights):
-            raise ValueError("its weights do not fit its inputs")
-
     def description(self) -> dict[str, Any]:
-        """All that `tracking.served.Neuron` needs."""
+        """Return all that `tracking.served` needs."""
         learner = self.learner
         columns: list[tuple[str, Any]] = [(name, None) for name in self.features]
         if layout := self.layout:
             columns = [(layout["columns"][i["column"]], i["categories"]) for i in layout["inputs"]]
         return {
             "columns": None if self.image_shape else columns,
-            "scaler": self._document["scaler"],
-            "weights_bias_threshold": [*self.weights.tolist(), learner.threshold],
-            "shape": learner.activation.definition.shape,
-            "steepness": learner.activation.steepness or 1.0,
-            "fires_at_tie": learner.fires_at_tie,
+            "scaler": self.transform.as_dict(),
+            "layer": self.model.layer.tolist(),
+            "threshold": learner.threshold,
             "cut": learner.cut,
-            "classes": self.classes,
+            "fires_at_tie": learner.fires_at_tie,
+            "activation": learner.activation.name,
+            "k": learner.k,
             "own_activation": self._activation_source,
+            "classes": self.classes,
         }
 
-    def examples(self, x: Inputs, divisor: int = 1) -> Examples:
-        """Raw inputs, prepared as the training rows were."""
-        if x.ndim != 2 or x.shape[1] != len(self.features):
-            names = ", ".join(self.features[:8]) + ", ..." * (len(self.features) > 8)
-            raise BadInput(
-                f"This neuron takes {len(self.features)} inputs ({names}), but {x.shape[-1]} were "
-                "given."
-            )
-        x, divisor = self.transform.apply(x, divisor)
-        if not np.isfinite(x).all():
-            raise BadInput("The inputs hold missing or infinite values. Fill them in first.")
-        return Examples(np.array(x, order="C"), np.zeros(len(x), np.uint8), (len(x),) * 3, divisor)
-
     def respond(self, x: Inputs, divisor: int = 1) -> tuple[Floats, Floats, Labels]:
-        """z less the threshold, the outputs and the classes."""
-        self.check()
-        z = self.responder.z(self.weights, self.examples(x, divisor))
-        return z, self.responder.outputs(z), self.responder.classes(z)
+        """Return z less the threshold, the output and the class of each raw row."""
+        if x.ndim != 2 or x.shape[1] != len(self.features):
+            raise BadInput(
+                f"This neuron takes {len(self.features)} inputs ({listed(self.features)}), but "
+                f"{x.shape[-1]} were given."
+            )
+        return self.model.respond(x, self.transform, divisor)
 
     def encode(
         self, sheet: Any, header: bool | None, decimal: str | None

@@ -1,1 +1,1 @@
-"""An activation, a learning rule and one training loop: arrays become a result."""
+"""The neuron, as in the lecture. Read activations.py, rules.py, losses.py and training.py."""

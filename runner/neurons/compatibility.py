@@ -1,98 +1,71 @@
-"""Complete a learner's settings, and refuse those that would have no effect or could not learn."""
+"""Refuse settings that would have no effect, and neurons that could not learn."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from runner.errors import Inapplicable
-from runner.neurons.specs import (
-    ACTIVATIONS,
-    NEURONS,
-    ActivationSpec,
-    Learner,
-    NeuronSpec,
-    TrainingSpec,
-)
-from runner.settings import AUTO, defaults_of, values_of
+from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.losses import LOSSES
+from runner.neurons.rules import NEURONS
+from runner.neurons.specs import Learner
 
 
-def pair(neuron: NeuronSpec, activation: ActivationSpec) -> tuple[NeuronSpec, ActivationSpec]:
-    """Naming only one of the two picks the usual other."""
-    if neuron.name == AUTO:
-        named = activation.name != AUTO
-        usual = ACTIVATIONS.find(activation.name).usual_neuron if named else "perceptron"
-        neuron = replace(neuron, name=usual)
-    definition = NEURONS.find(neuron.name)
-    if activation.name == AUTO:
-        activation = replace(activation, name=definition.usual_activation)
-    applicable = ACTIVATIONS.find(activation.name).settings
-    if not definition.accepts(activation.name):
-        raise Inapplicable(_why_not(neuron, activation))
-
-    values: dict[str, Any] = values_of(activation)
-    for key, value in values.items():
-        if key in applicable and value is None:
-            values[key] = applicable[key]
-        elif key not in (*applicable, "name", "label") and value is not None:
-            owners = [name for name, other in ACTIVATIONS.items() if key in other.settings]
-            raise Inapplicable(
-                f"activation.{key} does not apply to activation={activation.name}. "
-                f"Remove it, or use activation={owners[0]}."
-            )
-    for group, spec in (("neuron", neuron), ("activation", activation)):
-        if spec.name == "custom" and spec.file is None:
-            raise Inapplicable(f"{group}=custom needs your Python file. Add {group}.file=FILE.py")
-    return neuron, ActivationSpec(**values)
+def why_it_cannot_learn(neuron: str, activation: str) -> str | None:
+    parts, is_step = NEURONS.find(neuron), ACTIVATIONS.find(activation).is_step
+    if parts.is_own or activation in parts.activations:
+        return None
+    if parts.rule is not None:
+        return f"the {neuron} rule needs an output of 0 or 1"
+    if is_step:
+        return "a step has no slope for a gradient to follow"
+    if parts.activations:
+        return f"that neuron is defined by the {parts.activations[0]} activation"
+    return None
 
 
-def _why_not(neuron: NeuronSpec, activation: ActivationSpec) -> str:
-    if neuron.definition.rule == "mistakes":
-        reason = "the perceptron rule needs an output of 0 or 1"
-    elif not activation.definition.losses:
-        reason = "a step has no slope for a gradient to follow"
-    else:
-        reason = f"that neuron is defined by the {neuron.definition.usual_activation} activation"
-    return (
-        f"neuron={neuron.name} cannot learn with activation={activation.name}: {reason}. "
-        f"Use neuron={activation.definition.usual_neuron}."
-    )
-
-
-def complete(neuron: NeuronSpec, activation: ActivationSpec, training: TrainingSpec) -> Learner:
-    losses = activation.definition.losses
-    if training.loss not in (None, *losses):
-        has = f"only the {losses[0]} loss" if losses else "no loss to choose"
+def check_learner(learner: Learner, usual_neuron: str, is_set: Callable[[str], Any]) -> None:
+    """`usual_neuron` suits the activation. `is_set` tells a setting from its default."""
+    neuron, activation, training = learner.neuron, learner.activation, learner.training
+    if reason := why_it_cannot_learn(neuron.name, activation.name):
         raise Inapplicable(
-            f"training.loss={training.loss} does not apply: activation={activation.name} has "
-            f"{has}. Remove it, or use activation=sigmoid."
+            f"neuron={neuron.name} cannot learn with activation={activation.name}: {reason}. "
+            f"Use neuron={usual_neuron}."
         )
-    if losses and training.loss is None:
-        training = replace(training, loss=losses[0])
-    _refuse_idle_settings(neuron, activation, training)
-    return Learner(neuron, activation, training)
-
-
-def _refuse_idle_settings(
-    neuron: NeuronSpec, activation: ActivationSpec, training: TrainingSpec
-) -> None:
-    rule = neuron.definition.rule
-    needs: dict[str, tuple[bool, str]] = {
-        "neuron.spread": (neuron.weights in ("uniform", "normal"), "neuron.weights=uniform"),
-        "neuron.targets": (activation.name == "linear" and rule != "own", "neuron=adaline"),
-        "neuron.file": (rule == "own", "neuron=custom"),
-        "training.margin": (rule == "mistakes", "neuron=perceptron"),
-        "training.tolerance": (rule != "mistakes", "neuron=sigmoid"),
-        "training.batch_size": (rule != "own", "a built-in neuron"),
-        "training.l2": (rule != "own", "a built-in neuron"),
+    _check_loss(learner)
+    is_drawn = neuron.weights in ("uniform", "normal")
+    is_built_in = not learner.has_own_rule
+    needs = {
+        "neuron.spread": (is_drawn, "neuron.weights=uniform"),
+        "neuron.targets": (activation.name == "linear" and is_built_in, "neuron=adaline"),
+        "neuron.file": (learner.has_own_rule, "neuron=custom"),
+        "training.margin": (learner.is_perceptron, "neuron=perceptron"),
+        "training.tolerance": (not learner.is_perceptron, "neuron=sigmoid"),
+        "training.batch_size": (is_built_in, "a built-in neuron"),
+        "training.l2": (is_built_in, "a built-in neuron"),
     }
-    specs = {"neuron": neuron, "training": training}
     for key, (applies, remedy) in needs.items():
-        group, name = key.split(".")
-        if not applies and getattr(specs[group], name) != defaults_of(type(specs[group]))[name]:
+        if not applies and is_set(key):
             raise Inapplicable(
                 f"{key} has no effect on this {neuron.name} neuron. Remove it, or use {remedy}."
             )
-    if training.order == "random_mistake" and (rule == "gradient" or training.batch_size != 1):
+    is_one_at_a_time = training.batch_size == 1 and not learner.follows_gradient
+    if training.order == "random_mistake" and not is_one_at_a_time:
         raise Inapplicable(
             "training.order=random_mistake corrects one mistake at a time. "
             "Use it with neuron=perceptron and training.batch_size=1."
         )
+
+
+def _check_loss(learner: Learner) -> None:
+    name, chosen = learner.activation.name, learner.training.loss
+    suited = [key for key, loss in LOSSES.items() if name in (loss.activations or (name,))]
+    if learner.is_step and chosen is not None:
+        has = "no loss to choose"
+    elif not learner.is_step and chosen not in suited:
+        has = f"only the {' or '.join(suited)} loss"
+    else:
+        return
+    raise Inapplicable(
+        f"training.loss={chosen} does not apply: activation={name} has {has}. "
+        "Remove it, or use activation=sigmoid."
+    )

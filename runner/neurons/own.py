@@ -1,6 +1,5 @@
 """A user's own update rule or activation, made fit for the loop to call."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from runner.errors import BadInput, Failure
 from runner.examples import Examples, Floats
 from runner.neurons.specs import Learner
+from runner.neurons.state import Activate, OwnRule
 from runner.user_code import UserFunction, load_function
 
 
@@ -19,11 +19,11 @@ def load_activation(path: str) -> UserFunction:
     return load_function(path, "activate", ("z",))
 
 
-def own_rule(learner: Learner, examples: Examples) -> Callable[[Floats, int, float], Floats] | None:
+def own_rule(learner: Learner, examples: Examples) -> OwnRule:
     if learner.neuron.file is None:
         return None
     update = load_rule(learner.neuron.file)
-    targets = (int(learner.low_target), 1)
+    targets = learner.targets
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
         # Copies, because `weights += ...` is the natural way to write a rule.
@@ -48,12 +48,12 @@ def own_rule(learner: Learner, examples: Examples) -> Callable[[Floats, int, flo
     return rule
 
 
-def own_curve(learner: Learner) -> Callable[[float], tuple[float, float]] | None:
+def own_activation(learner: Learner) -> Activate | None:
     if learner.activation.file is None:
         return None
     activate = load_activation(learner.activation.file)
 
-    def curve(z: float) -> tuple[float, float]:
+    def checked(z: float, k: float) -> tuple[float, float]:
         returned = activate(np.float64(z))
         try:
             output, slope = returned
@@ -64,7 +64,7 @@ def own_curve(learner: Learner) -> Callable[[float], tuple[float, float]] | None
                 f"It returned {_brief(returned)}."
             ) from None
 
-    return curve
+    return checked
 
 
 def _brief(value: Any) -> str:

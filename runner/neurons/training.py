@@ -1,288 +1,190 @@
-"""Turn a learner and examples into the loop's arguments, and the loop's arrays into a result."""
+"""The one training loop: a step, an epoch of steps, and a row of epochs.
+
+Numba compiles this very code. With a user's own rule or activation, Python runs it as it stands.
+"""
 
 import math
-from dataclasses import dataclass, field
 
-import numpy as np
+from runner.neurons.fast.jit import compilable
+from runner.neurons.fast.scoring import count_errors, is_wrong, weighted_sum
+from runner.neurons.fast.vectors import add, add_row, copy, distance, prefetch, shrink, swap_in
+from runner.neurons.recording import Recorder, record_after, record_before
+from runner.neurons.state import (
+    Activate,
+    Counts,
+    Ending,
+    Epochs,
+    Error,
+    Integers,
+    Options,
+    OwnRule,
+    Readout,
+    Work,
+)
 
-from runner.examples import Examples, Floats, Indices, Labels
-from runner.neurons import state as s
-from runner.neurons.jit import interpreted
-from runner.neurons.loop import run_epochs
-from runner.neurons.maths import fires
-from runner.neurons.own import own_curve, own_rule
-from runner.neurons.scoring import accuracy_and_loss, fill_outputs, fill_z
-from runner.neurons.specs import Learner, NeuronSpec
-from runner.neurons.units import WHOLE_LIMIT, Units, choose_units
-from runner.streams import normals, stream, uniforms
-
-_MOST_SNAPSHOTS = 1000
-_MOST_SNAPSHOT_NUMBERS = 10**6
-_NEVER = 2**62
-
-
-@dataclass(frozen=True)
-class Stop:
-    """Lets another thread end the training."""
-
-    flag: Labels = field(default_factory=lambda: np.zeros(1, np.uint8))
-
-    def request(self) -> None:
-        self.flag[0] = 1
-
-    def __bool__(self) -> bool:
-        return bool(self.flag[0])
+# The arguments that stay the same from the first step to the last.
+Setup = tuple[Work, Readout, Options, Counts]
 
 
-@dataclass(frozen=True)
-class Recording:
-    """Which steps to record. Training ends once there are `most` of them."""
+@compilable
+def train_step(
+    batch: Integers, slowing: float, activate: Activate, error_of: Error, setup: Setup
+) -> bool:
+    """Learn from a batch of rows, which all meet the same weights. Tell if any had an error."""
+    work, readout, options, _ = setup
+    x, t, w, errors = work.x, work.t, work.w, work.errors
 
-    most: int = 0
-    skip: int = 0
-    mistakes_every: int = 0
+    has_error = False
+    for i, row in enumerate(batch):
+        # Predict. A margin moves the threshold towards the row's own side.
+        z = weighted_sum(w, x, row, readout, options.margin * (2 * t[row] - 1))
+        y, slope = activate(z, readout.k)
+        # Measure the error. For the perceptron it is t - y.
+        errors[i] = error_of(t[row], z, y, slope, readout.k)
+        has_error = has_error or errors[i] != 0
 
-
-@dataclass(frozen=True)
-class Trace:
-    """One entry for each recorded row. Weight vectors end with the bias."""
-
-    epochs: Indices
-    rows: Indices
-    z: Floats  # with the threshold still in it, as on paper
-    outputs: Floats
-    ends_batch: Floats
-    before: Floats
-    after: Floats  # once the row's whole batch is applied
-
-
-@dataclass(frozen=True)
-class Fit:
-    weights: Floats
-    bias: float
-    outcome: str
-    epochs: int
-    updates: int
-    exact: bool
-    z: Floats  # of every row, less the threshold
-    curves: Floats  # a row for each epoch from 0; the columns are in `state`
-    snapshots: Floats  # the moving weights and bias at the end of every `snapshot_every` epochs
-    snapshot_every: int
-    last: Floats  # the moving weights and bias at the end, whichever were kept
-    cycle: tuple[int, int] | None  # two epochs that ended on the same weights
-    trace: Trace | None
+    # Update: w += rate * error * x, averaged over the batch.
+    if has_error or options.shrinkage > 0:
+        add_to_average(setup)
+    if options.shrinkage > 0:
+        shrink(w, 1 - options.shrinkage / slowing)
+    for i, row in enumerate(batch):
+        if errors[i] != 0:
+            rate = options.rates[int(t[row] == 1)] / (len(batch) * slowing)
+            add_row(w, rate * errors[i], x, row, options.bias_input)
+    return has_error
 
 
-def starting_weights(neuron: NeuronSpec, features: int, seed: int, trial: int) -> Floats:
-    """Random weights have four decimals, times the spread, so that a student can copy them."""
-    start = np.zeros(features + 1)
-    start[-1] = neuron.bias
-    if isinstance(neuron.weights, tuple):
-        start[:-1] = neuron.weights
-    elif neuron.weights != "zeros":
-        key = stream(seed, trial, "start")
-        uniform = neuron.weights == "uniform"
-        draws = np.round(2 * uniforms(key, features) - 1, 4) if uniform else normals(key, features)
-        start[:-1] = [float(f"{value * neuron.spread:.12g}") for value in draws.tolist()]
-    return start
+@compilable
+def train_epoch(
+    epoch: int,
+    activate: Activate,
+    error_of: Error,
+    own_rule: OwnRule,
+    recorder: Recorder,
+    setup: Setup,
+) -> Ending:
+    """Go through the training rows once."""
+    work, readout, options, counts = setup
+    order, updates_before = work.order, counts.updates
+    slowing = 1 + options.decay * (epoch - 1)
+    is_recording = len(recorder.steps) > 0
+    if epoch <= options.shuffles_until:
+        swap_in(order, 0, len(order), options.order_key, counts.draws)
+        counts.draws += len(order)
+
+    for first in range(0, len(order), options.batch_size):
+        if options.picks_mistakes:
+            first = find_mistake(activate, error_of, setup)
+            if first == len(order):
+                return Ending.CONVERGED
+        batch = order[first : first + options.batch_size]
+        if is_recording:
+            first_entry = record_before(recorder, epoch, batch, activate, work, readout, counts)
+
+        if own_rule is None:
+            prefetch(work.x, order, first, options.batch_size)
+            is_update = train_step(batch, slowing, activate, error_of, setup)
+        else:
+            is_update = own_step(batch[0], slowing, own_rule, setup)
+
+        counts.steps += 1
+        counts.steps_held += 1
+        if is_update:
+            counts.updates += 1
+            if options.keeps_pocket:
+                fill_pocket(setup)
+        if is_recording and record_after(recorder, first_entry, work.w, counts):
+            return Ending.STOPPED
+        if work.stop[0]:
+            return Ending.STOPPED
+        if counts.updates >= options.max_updates:
+            return Ending.UPDATE_LIMIT
+
+    if counts.updates == updates_before and options.stops_when_clean:
+        # L2 moves the weights even in a clean epoch, and a user's rule may just have given up.
+        is_settled = own_rule is None and options.shrinkage == 0
+        if is_settled or count_errors(work.w, work.x, work.t, readout, 1) == 0:
+            return Ending.CONVERGED
+    return Ending.RUNNING
 
 
-def train(
-    learner: Learner,
-    examples: Examples,
-    seed: int = 0,
-    trial: int = 0,
-    recording: Recording = Recording(),
-    stop: Stop | None = None,
-) -> Fit:
-    if learner.neuron.file is not None and examples.x.dtype != np.float64:
-        examples = Examples(examples.real(), examples.y, examples.ends)
-    start = starting_weights(learner.neuron, examples.x.shape[1], seed, trial)
-    units, examples, doubt = choose_units(learner, examples, start)
-    model = _model(learner, units.threshold, examples.divisor, units.units_per_z, doubt)
-    plan = _plan(learner, examples, units, stream(seed, trial, "order"))
-    work = _work(plan, examples, units.count(start), Stop() if stop is None else stop)
-    recorder = s.Recorder(
-        recording.skip,
-        recording.mistakes_every,
-        np.empty((recording.most, 5)),
-        np.empty((recording.most, len(start))),
-        np.empty((recording.most, len(start))),
-    )
-    rule, curve = own_rule(learner, examples), own_curve(learner)
-    arguments = (
-        _rows(examples),
-        examples.y,
-        examples.ends,
-        model,
-        plan,
-        work,
-        recorder,
-        rule,
-        curve,
-    )
-    if rule is None and curve is None:
-        code, epochs, copies = run_epochs(*arguments)
-    else:
-        with np.errstate(all="ignore"):  # divergence is an outcome, not a warning
-            code, epochs, copies = interpreted(run_epochs)(*arguments)
+def train_epochs(
+    first_epoch: int,
+    found: Epochs,
+    activate: Activate,
+    error_of: Error,
+    own_rule: OwnRule,
+    recorder: Recorder,
+    setup: Setup,
+) -> tuple[int, int]:
+    """Fill `found` with epochs. Return how many there were, and how the last one ended."""
+    work, _, options, counts = setup
+    for i in range(len(found.moved)):
+        ending, updates_before = Ending.RUNNING, counts.updates
+        copy(found.moving[i, 0], work.w)
+        if first_epoch + i > 0:  # epoch 0 is the start
+            ending = train_epoch(first_epoch + i, activate, error_of, own_rule, recorder, setup)
+            add_to_average(setup)
+        found.moved[i] = distance(found.moving[i, 0], work.w)
+        found.updates[i] = counts.updates - updates_before
+        copy(found.moving[i, 0], work.w)
 
-    kept = units.value(work.kept, int(copies))
-    curves = work.curves[: epochs + 1]
-    snapshots = work.snapshots[: epochs // plan.snapshot_every + 1]
-    cycle = _cycle(snapshots, plan) if code == s.RUNNING else None
-    return Fit(
-        weights=kept[:-1],
-        bias=float(kept[-1]),
-        outcome="cycle" if cycle else _outcome(code, plan),
-        epochs=epochs,
-        updates=int(curves[:, s.EPOCH_UPDATES].sum()),
-        exact=units.exact and bool(abs(snapshots).max() < WHOLE_LIMIT),
-        z=work.z,
-        curves=curves,
-        snapshots=units.value(snapshots),
-        snapshot_every=plan.snapshot_every,
-        last=units.value(work.before),
-        cycle=cycle,
-        trace=_trace(recorder, work, epochs, units, learner) if recording.most else None,
-    )
+        is_sum = options.keeps_average and counts.steps > 0
+        copy(found.candidates[i, 0], work.spare if is_sum or options.keeps_pocket else work.w)
+        found.copies[i] = counts.steps if is_sum else 1
+        if ending != Ending.RUNNING or not math.isfinite(found.moved[i]):
+            return i + 1, ending.value
+        if first_epoch + i > 0 and found.moved[i] <= options.tolerance:
+            return i + 1, Ending.CONVERGED.value
+    return len(found.moved), Ending.RUNNING.value
 
 
-def _rows(examples: Examples) -> s.Rows:
-    return np.ascontiguousarray(examples.x).view(np.uint8)
+def own_step(row: int, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
+    """Let the user's function learn from one row. Tell whether it changed a number."""
+    assert own_rule is not None
+    work, _, options, _ = setup
+    changed = own_rule(work.w, row, options.rates[int(work.t[row] == 1)] / slowing)
+    is_update = bool((changed != work.w).any())
+    if is_update:
+        add_to_average(setup)
+    work.w[:] = changed
+    return is_update
 
 
-def _outcome(code: int, plan: s.Plan) -> str:
-    if plan.epochs == 0 and code == s.RUNNING:
-        return "evaluated"
-    at_limit = "epoch_limit" if plan.stops_when_clean or plan.tolerance >= 0 else "completed"
-    return (at_limit, "converged", "diverged", "update_limit", "stalled", "stopped")[code]
+@compilable
+def find_mistake(activate: Activate, error_of: Error, setup: Setup) -> int:
+    """Shuffle as far as the first row that calls for an update, and return its place."""
+    work, readout, options, counts = setup
+    for place in range(len(work.order)):
+        swap_in(work.order, place, place + 1, options.order_key, counts.draws)
+        counts.draws += 1
+        row = work.order[place]
+        t = work.t[row]
+        z = weighted_sum(work.w, work.x, row, readout, options.margin * (2 * t - 1))
+        if options.is_step:
+            y, slope = activate(z, readout.k)
+            if error_of(t, z, y, slope, readout.k) != 0:
+                return place
+        elif is_wrong(z, t, readout):
+            return place
+    return len(work.order)
 
 
-def _cycle(snapshots: Floats, plan: s.Plan) -> tuple[int, int] | None:
-    """With a fixed order and rate, weights that come back once come back for ever."""
-    if not plan.stops_when_clean or plan.order not in (s.STORED, s.SHUFFLE_ONCE) or plan.decay:
-        return None
-    seen: dict[bytes, int] = {}
-    for place, snapshot in enumerate(snapshots):
-        earlier = seen.setdefault(snapshot.tobytes(), place)
-        if earlier != place:
-            return earlier * plan.snapshot_every, place * plan.snapshot_every
-    return None
+@compilable
+def add_to_average(setup: Setup) -> None:
+    """Add the weights to their sum, once for each step through which they have held."""
+    work, _, options, counts = setup
+    if options.keeps_average:
+        add(work.spare, float(counts.steps_held), work.w)
+        counts.steps_held = 0
 
 
-def _model(
-    learner: Learner, threshold: float, one: int, units_per_z: float, doubt: float
-) -> s.Model:
-    return s.Model(
-        shape=learner.activation.definition.shape,
-        steepness=learner.activation.steepness or 1.0,
-        fires_at_tie=learner.fires_at_tie,
-        cut=float(learner.cut),
-        low_target=float(learner.low_target),
-        cross_entropy=learner.training.loss == "cross_entropy",
-        threshold=threshold,
-        one=float(one),
-        units_per_z=units_per_z,
-        doubt=doubt,
-    )
-
-
-def _plan(learner: Learner, examples: Examples, units: Units, order_key: int) -> s.Plan:
-    training, n = learner.training, examples.ends[0]
-    has_margin = training.margin > 0 or learner.activation.tie == "mistake"
-    room = min(_MOST_SNAPSHOTS, _MOST_SNAPSHOT_NUMBERS // examples.x.shape[1] + 1)
-    return s.Plan(
-        epochs=training.epochs,
-        rates=units.rates,
-        batch_size=n if training.batch_size == "all" else min(int(training.batch_size), n),
-        order=s.ORDERS.index(training.order),
-        order_key=order_key,
-        keep=s.KEEPS.index(training.keep),
-        bias_input=float(examples.divisor * learner.neuron.learn_bias),
-        margin=units.margin if has_margin else -1.0,
-        shrinkage=training.learning_rate * training.l2,
-        decay=training.decay,
-        stops_when_clean=learner.neuron.definition.rule != "gradient",
-        tolerance=-1.0 if training.tolerance is None else training.tolerance,
-        patience=training.patience or _NEVER,
-        max_updates=training.max_updates or _NEVER,
-        snapshot_every=max(1, math.ceil(training.epochs / room)),
-    )
-
-
-def _work(plan: s.Plan, examples: Examples, start: Floats, stop: Stop) -> s.Work:
-    size = len(start)
-    padded = -(-size // 8) * 8
-    block = np.zeros(5 * padded + 8)
-    # Wide rows are a third faster when the weights start on a cache line.
-    first = -block.ctypes.data % 64 // 8 if size > 32 else 0
-    weights, before, spare, candidate, kept = block[first : first + 5 * padded].reshape(5, padded)[
-        :, :size
-    ]
-    weights[:] = before[:] = kept[:] = start
-    return s.Work(
-        weights=weights,
-        before=before,
-        spare=spare,
-        candidate=candidate,
-        kept=kept,
-        order=np.arange(examples.ends[0], dtype=np.int64),
-        errors=np.empty(plan.batch_size),
-        counters=np.zeros(s.TRACED + 1, np.int64),
-        z=np.empty(len(examples.y)),
-        curves=np.zeros((plan.epochs + 1, 8)),
-        snapshots=np.zeros((plan.epochs // plan.snapshot_every + 1, size)),
-        stop=stop.flag,
-    )
-
-
-def _trace(
-    recorder: s.Recorder, work: s.Work, last_epoch: int, units: Units, learner: Learner
-) -> Trace:
-    count = np.count_nonzero(recorder.steps[: work.counters[s.TRACED], 0] <= last_epoch)
-    epochs, rows, z, outputs, ends_batch = recorder.steps[:count].T
-    z = z + learner.threshold
-    if units.exact:  # a large threshold, taken off and put back, leaves rounding errors
-        z = np.rint(z * units.units_per_z) / units.units_per_z
-    return Trace(
-        epochs=epochs.astype(np.intp),
-        rows=rows.astype(np.intp),
-        z=z,
-        outputs=outputs,
-        ends_batch=ends_batch,
-        before=units.value(recorder.before[:count]),
-        after=units.value(recorder.after[:count]),
-    )
-
-
-@dataclass(frozen=True)
-class Responder:
-    """A learner's neuron with weights supplied from outside, for analysis and prediction."""
-
-    learner: Learner
-
-    @property
-    def _plain_model(self) -> s.Model:
-        return _model(self.learner, 0.0, 1, 1.0, 0.0)
-
-    def z(self, w: Floats, examples: Examples) -> Floats:
-        """The weighted sums less the threshold, exact where weights and inputs are decimals."""
-        units, examples, doubt = choose_units(self.learner.at_rest, examples, w)
-        model = _model(self.learner, units.threshold, examples.divisor, units.units_per_z, doubt)
-        z = np.empty(len(examples.y))
-        fill_z(z, np.array(units.count(w)), 1, _rows(examples), 0, model)
-        return z
-
-    def outputs(self, z: Floats) -> Floats:
-        outputs, curve = np.empty(z.size), own_curve(self.learner)
-        fill = fill_outputs if curve is None else interpreted(fill_outputs)
-        fill(outputs, np.ascontiguousarray(z).ravel(), self._plain_model, curve)
-        return outputs.reshape(z.shape)
-
-    def classes(self, z: Floats) -> Labels:
-        fired: Labels = fires(z, self.learner.cut, self.learner.fires_at_tie).view(np.uint8)
-        return fired
-
-    def accuracy_and_loss(self, z: Floats, y: Labels) -> tuple[float, float]:
-        return accuracy_and_loss(z, y, 0, len(y), self._plain_model, own_curve(self.learner))
+@compilable
+def fill_pocket(setup: Setup) -> None:
+    """Put the weights in the pocket if they make fewer errors than those that are there."""
+    work, readout, _, counts = setup
+    errors = count_errors(work.w, work.x, work.t, readout, counts.pocket_errors)
+    if errors < counts.pocket_errors:
+        counts.pocket_errors = errors
+        copy(work.spare, work.w)

@@ -50,7 +50,7 @@ def replay_of(result: Result) -> dict[str, Any]:
         "points": plane.points.tolist(),
         "targets": plane.y.tolist(),
         "transform": data.transform.as_dict(),
-        "level": plane.level,
+        "level": plane.model.threshold + plane.model.cut,
         "weights": steps.weights.tolist(),
         "labels": steps.labels,
         "examples": [raw(row) for row in steps.rows],

@@ -57,7 +57,7 @@ def result_lines(result: Result) -> list[str]:
         weights += f" ({'; '.join(remarks)})"
     bias = number_text(fit.bias, digits)
     lines = [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
-    if spec.learner.activation.threshold is not None:
+    if spec.learner.activation.get("threshold") is not None:
         lines.append(f"threshold  {number_text(spec.learner.threshold, 15)}")
     return lines
 

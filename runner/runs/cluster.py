@@ -15,9 +15,10 @@ from pathlib import Path
 
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import Result
+from runner.config.jobs import Job
 from runner.config.launchers import Launcher
-from runner.config.plan import Job, Plan
-from runner.config.spec import resolve, resolve_options
+from runner.config.plan import Plan
+from runner.config.spec import default_options, resolve
 from runner.datasets import preparation
 from runner.processes import end, start_process
 from runner.runs import slurm
@@ -146,7 +147,7 @@ def run_batch(working_folder: Path, folder: Path, number: int) -> None:
     preparation.forget()
     orders = json.loads((folder / f"{number}.json").read_text())
     recorder = _Recorder()
-    sweep = Sweep(Plan(resolve_options({}), is_sweep=True), None, recorder)
+    sweep = Sweep(Plan(default_options(), is_sweep=True), None, recorder)
     tasks = sweep.add([Job(resolve(order["config"]), tuple(order["chosen"])) for order in orders])
     sweep.compute()
     answers = [dataclasses.asdict(recorder.records[t.run]) if t.run else t.failure for t in tasks]

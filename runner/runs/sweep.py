@@ -5,13 +5,14 @@ A single run is a sweep of one, with no parent and no reuse.
 
 import importlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 from runner.analysis.finished import FinishedRun, Selection
 from runner.config.plan import Plan
 from runner.datasets import preparation
 from runner.errors import BadInput
 from runner.model.prediction import Predictor
-from runner.neurons.training import train
+from runner.neurons.fitting import fit
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.page import render_page
 from runner.reports.summaries import answer_lines
@@ -103,7 +104,8 @@ def _warm_up(sweep: Sweep) -> None:
     if sweep.to_do:
         spec = sweep.to_do[0].job.spec
         if not own_sources(spec):
-            train(spec.learner.at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
+            at_rest = replace(spec.learner, training=replace(spec.learner.training, epochs=0))
+            fit(at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
     for module in ("runner.reports.figures.gallery", "scipy.special"):
         importlib.import_module(module)
 

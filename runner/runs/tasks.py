@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from runner.analysis.finished import FinishedRun, Selection, View
 from runner.analysis.result import Result
+from runner.config.jobs import Job
 from runner.config.params import describe, params_of, settings_in
-from runner.config.plan import Job, Plan
+from runner.config.plan import Plan
 from runner.config.spec import RunSpec
 from runner.errors import BadInput, Failure
-from runner.neurons.training import Stop
+from runner.neurons.problem import Stop
 from runner.processes import cores
 from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute

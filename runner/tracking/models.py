@@ -1,7 +1,5 @@
-"""Log a neuron as a model from code: one Python file, with a signature and no pickle."""
+"""Log a neuron as a model from code, with a signature and no pickle."""
 
-import ast
-import functools
 import json
 import tempfile
 import warnings
@@ -9,7 +7,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from runner.files import PACKAGE
+import numpy as np
+
+from runner.files import PACKAGE, source_hash
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
 
@@ -17,52 +17,27 @@ from runner.tracking.location import Location
 # undone by another thread's `catch_warnings`.
 warnings.filterwarnings("ignore", ".*(inferred as AnyType|input example was not provided)")
 
-
-@functools.cache
-def _statements(module: str) -> dict[str, tuple[ast.stmt, str]]:
-    """A module's top-level statements with their source, by each name that they bind."""
-    source = (PACKAGE.parent / f"{module.replace('.', '/')}.py").read_text("utf-8")
-    lines = source.splitlines()
-    found: dict[str, tuple[ast.stmt, str]] = {}
-    for node in ast.parse(source).body:
-        first = min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
-        text = "\n".join(lines[first - 1 : node.end_lineno])
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [alias.asname or alias.name for alias in node.names]
-        elif isinstance(node, ast.Assign):
-            names = [n.id for n in ast.walk(node.targets[0]) if isinstance(n, ast.Name)]
-        else:
-            names = [getattr(node, "name", "")]
-        found |= dict.fromkeys(names, (node, text))
-    return found
+# served.py and all that it imports of this package. A test loads a model without the package.
+CARRIED = (
+    *("errors.py", "examples.py", "files.py", "registry.py", "settings.py"),
+    *("datasets/readers/cells.py", "datasets/transform.py", "model/forward.py", "model/paper.py"),
+    *("neurons/activations.py", "neurons/fast/exp.py", "tracking/served.py"),
+)
 
 
-@functools.cache
-def standalone_source() -> str:
-    """`served.Neuron` after all that it uses of this package, so that the logic is written once."""
-    pieces: dict[str, None] = {}
-    seen = set()
-
-    def include(module: str, name: str) -> None:
-        if (module, name) in seen or name not in _statements(module):
-            return
-        seen.add((module, name))
-        node, text = _statements(module)[name]
-        if isinstance(node, ast.ImportFrom) and str(node.module).startswith("runner."):
-            include(str(node.module), name)
-            return
-        for used in ast.walk(node):
-            if isinstance(used, ast.Name):
-                include(module, used.id)
-        pieces[text] = None
-
-    include("runner.tracking.served", "Neuron")
-    imports = [text for text in pieces if text.startswith(("import ", "from "))]
-    return "\n\n\n".join(["\n".join(imports), *(text for text in pieces if text not in imports)])
+def _copy_code(folder: Path) -> Path:
+    """Copy the files under a name of their own, so that no other version is taken for them."""
+    package = folder / f"neuron_{source_hash(*CARRIED)}"
+    for name in CARRIED:
+        source = (PACKAGE / name).read_text("utf-8")
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
+        (package / name).write_text(
+            source.replace("from runner.", f"from {package.name}."), "utf-8"
+        )
+    return package
 
 
 def _signature(neuron: dict[str, Any]) -> Any:
-    import numpy as np
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
 
@@ -85,11 +60,18 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
         return
     with tempfile.TemporaryDirectory() as scratch:
         code, folder = Path(scratch, "neuron.py"), Path(scratch, "model")
-        ending = f"import mlflow\n\nmlflow.models.set_model(Neuron({json.dumps(neuron)!r}))\n"
-        code.write_text(f"{standalone_source()}\n\n\n{ending}", "utf-8")
+        package = _copy_code(Path(scratch, "code"))
+        code.write_text(
+            "import pathlib\nimport sys\n\nimport mlflow\n\n"
+            'sys.path.append(str(pathlib.Path(__file__).with_name("code")))\n'
+            f"from {package.name}.tracking.served import ServedNeuron\n\n"
+            f"mlflow.models.set_model(ServedNeuron({json.dumps(neuron)!r}))\n",
+            "utf-8",
+        )
         mlflow.pyfunc.save_model(
             str(folder),
             python_model=str(code),
+            code_paths=[str(package)],
             signature=_signature(neuron),
             pip_requirements=[f"{n}=={metadata.version(n)}" for n in ("mlflow", "numpy", "pandas")],
         )

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
+from runner.config.folders import GROUPS
 from runner.config.params import Params, Settings, as_text
-from runner.config.spec import GROUPS
 from runner.model.result_file import Curve
 
 Artifacts = dict[str, str | bytes]

@@ -1,7 +1,6 @@
-"""A trained neuron as an MLflow model. It needs NumPy and pandas, and not this package."""
+"""A trained neuron as an MLflow model. It is stored with the files that it imports from here."""
 
 import json
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,23 +9,23 @@ from mlflow.pyfunc.model import PythonModel
 
 from runner.datasets.readers.cells import indicated, label_key, tidy
 from runner.datasets.transform import Transform
-from runner.examples import decimal_places
-from runner.neurons.maths import activate, fires
+from runner.examples import Floats, Inputs
+from runner.model.forward import Model
+from runner.neurons.activations import ACTIVATIONS
 
 
-class Neuron(PythonModel):
+class ServedNeuron(PythonModel):
     def __init__(self, description: str) -> None:
         self.neuron = json.loads(description)
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         neuron = self.neuron
-        x, _ = Transform.from_dict(neuron["scaler"]).apply(self._inputs(model_input))
-        if not np.isfinite(x).all():
-            raise ValueError("The inputs hold missing or infinite values. Fill them in first.")
-        z = self._z(x)
-        classes = fires(z, neuron["cut"], neuron["fires_at_tie"]).astype(np.int64)
+        decision = neuron["threshold"], neuron["cut"], neuron["fires_at_tie"]
+        model = Model(np.array(neuron["layer"]), *decision, dot_products, self._outputs)
+        transform = Transform.from_dict(neuron["scaler"])
+        _, outputs, classes = model.respond(self._inputs(model_input), transform)
         labels = np.array(neuron["classes"], object)[classes]
-        return pd.DataFrame({"output": self._outputs(z), "class": classes, "label": labels})
+        return pd.DataFrame({"output": outputs, "class": classes.astype(np.int64), "label": labels})
 
     def _inputs(self, given: Any) -> Any:
         if self.neuron["columns"] is None:
@@ -45,22 +44,24 @@ class Neuron(PythonModel):
             columns += [np.where(keys.isna(), np.nan, keys == c) for c in indicated(categories)]
         return np.column_stack(columns)
 
-    def _z(self, x: Any) -> Any:
-        """Less the threshold. Decimals that come near a tie are added exactly, as in training."""
-        *weights, bias, threshold = numbers = np.array(self.neuron["weights_bias_threshold"])
-        z = np.cumsum(x * weights, axis=1)[:, -1] + (bias - threshold)
-        if decimal_places(numbers) is not None:
-            near = abs(z - self.neuron["cut"]) <= 1e-9 * (abs(x) @ np.abs(weights) + abs(bias))
-            exact = [Fraction(repr(number)) for number in numbers.tolist()]
-            for row in np.flatnonzero(near):
-                terms = zip(exact, (*x[row].tolist(), 1, -1), strict=True)
-                z[row] = sum(w * Fraction(repr(value)) for w, value in terms)
-        return z
-
-    def _outputs(self, z: Any) -> Any:
-        shape, steepness, tie = map(self.neuron.get, ("shape", "steepness", "fires_at_tie"))
+    def _outputs(self, z: Floats) -> Floats:
         if self.neuron["own_activation"] is None:
-            return np.array([activate(shape, v, steepness, tie)[0] for v in z.tolist()], float)
+            activate = ACTIVATIONS[self.neuron["activation"]].with_k()
+            return np.array([activate(value, self.neuron["k"])[0] for value in z.tolist()], float)
         own: dict[str, Any] = {"__name__": __name__}
         exec(self.neuron["own_activation"], own)
         return np.array([own["activate"](value)[0] for value in z], float)
+
+
+def dot_products(layer: Floats, x: Inputs) -> Floats:
+    """Add the products in the order of neurons/fast/vectors.py, which gives the same bits."""
+    totals, start = np.zeros((len(layer), len(x))), 0
+    for lanes in (32, 8, 1):
+        sums = np.zeros((len(layer), len(x), lanes))
+        while start + lanes <= x.shape[1]:
+            sums += layer[:, np.newaxis, start : start + lanes] * x[:, start : start + lanes]
+            start += lanes
+        while (half := sums.shape[2] // 2) > 0:
+            sums = sums[..., :half] + sums[..., half:]
+        totals += sums[..., 0]
+    return totals

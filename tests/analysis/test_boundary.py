@@ -17,7 +17,7 @@ def test_the_plane_undoes_scaling_and_follows_products():
 
     seen = features(*np.array(x).T)
     scaled = (features(*np.meshgrid(*plane.ticks)) - seen.mean(axis=0)) / seen.std(axis=0)
-    expected = scaled @ result.fit.weights + result.fit.bias - 0.5
+    expected = scaled @ result.fit.weights + result.fit.bias
     assert plane.z(result.weights_and_bias) == pytest.approx(expected)
     assert plane.points.tolist() == x
 

@@ -12,7 +12,7 @@ from sklearn.linear_model import SGDClassifier
 from runner.config.plan import make_plan
 from runner.datasets.preparation import prepare
 from runner.examples import Examples
-from runner.neurons.training import train
+from runner.neurons.fitting import fit
 
 PERCEPTRON, LOGISTIC = {"loss": "perceptron"}, {"loss": "log_loss"}
 CASES = [
@@ -52,9 +52,9 @@ def row(data, examples, name, overrides, options):
     learner, x = spec_of(overrides).learner, examples.real().astype(np.float32)
     settings = {"penalty": None, "learning_rate": "constant", "eta0": 0.001, "tol": None} | options
     peer = SGDClassifier(max_iter=20, random_state=0, **settings)
-    epochs = train(learner, examples).epochs
+    epochs = fit(learner, examples).epochs
     assert epochs == 20, "both sides must run the same epochs"
-    ours = best_of(lambda: train(learner, examples), 5)
+    ours = best_of(lambda: fit(learner, examples), 5)
     theirs = best_of(lambda: peer.fit(x, examples.y), 5)
     return data, name, f"{ours * 1000:.3g}", f"{theirs * 1000:.3g}", f"{theirs / ours:.1f}x"
 

@@ -8,7 +8,8 @@ from support import NEURON, inside, neuron, write
 
 from runner.cli.completion import candidates
 from runner.datasets import DATASETS
-from runner.neurons.specs import ACTIVATIONS, NEURONS
+from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.rules import NEURONS
 
 LECTURE = ["--inputs", "4,0.2,2", "--weights", "0.8,0.5,0.3", "--bias", "0.5", "--threshold", "3"]
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from runner.config.plan import make_plan
+from runner.config.spec import resolve
 from runner.datasets import preparation
-from runner.datasets.own import File
-from runner.settings import build
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +39,6 @@ def read():
     def load(content, path="table.csv", **settings):
         if content is not None:
             Path(path).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return build(File, "dataset.", {"name": "file", "path": path, **settings}).checked().load(0)
+        return resolve({"dataset": {"name": "file", "path": path, **settings}}).dataset.load(0)
 
     return load

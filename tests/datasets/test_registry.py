@@ -43,7 +43,9 @@ def test_contract(name):
     assert set(examples.training().y) == {0, 1}
     assert examples.ends[0] == examples.ends[1] <= examples.ends[2] == len(examples.x)
     assert all(declared.meaning for declared in settings_of(type(spec)).values())
-    assert all(spec.pace(kind).epochs > 0 for kind in ("step", "sigmoid", "squared"))
+    for activation in ("step", "sigmoid", "tanh"):
+        plan = make_plan([*overrides, f"activation={activation}"], given=given and Given(given))
+        assert plan.jobs[0].spec.learner.training.epochs > 0
 
     preparation.forget()
     again = preparation.prepare(spec, 0)
@@ -56,7 +58,7 @@ def test_contract(name):
 
 
 def test_each_dataset_has_a_yaml_file_and_each_file_a_dataset():
-    files = (ROOT / "conf" / "dataset").glob("*.yaml")
+    files = (ROOT / "conf" / "dataset").glob("[a-z]*.yaml")
     named = {file.stem: yaml.safe_load(file.read_text("utf-8"))["name"] for file in files}
     assert named | {"arrays": "arrays"} == {name: name for name in DATASETS}
 

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 
 import runner
 from runner.examples import Examples
-from runner.neurons.training import train
+from runner.neurons.fitting import fit
 
 LECTURE = {"dataset": "points", "dataset.x": [[4, 0.2, 2]], "dataset.y": [1]}
 LECTURE |= {"neuron.weights": [0.8, 0.5, 0.3], "training.epochs": 0}
@@ -77,7 +77,7 @@ def test_the_perceptron_learns_just_the_separable_boolean_functions(inputs, sepa
     learner = result_of("boolean", n_inputs=inputs, function=0).spec.learner
     x = np.array(list(itertools.product((0.0, 1.0), repeat=inputs)))
     outcomes = [
-        train(learner, Examples(x, np.array(y, np.uint8), (len(x),) * 3)).outcome
+        fit(learner, Examples(x, np.array(y, np.uint8), (len(x),) * 3)).outcome
         for y in itertools.product((0, 1), repeat=len(x))
     ]
     assert outcomes.count("converged") == separable

@@ -6,7 +6,8 @@ from naive import cloud
 
 import runner
 from runner.errors import BadInput
-from runner.neurons.specs import ACTIVATIONS, NEURONS
+from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.rules import NEURONS
 
 FILES = {
     "neuron": """

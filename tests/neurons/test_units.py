@@ -9,7 +9,7 @@ from naive import CORNERS, Neuron, cloud, result_of
 
 import runner
 from runner.analysis.steps import replay
-from runner.neurons.training import Recording
+from runner.neurons.recording import Recording
 
 TIES = st.sampled_from(["one", "zero", "mistake"])
 
@@ -98,7 +98,7 @@ def test_weights_print_as_they_are_written():
 def test_pixels_are_exact_too():
     small, large = (result_of("fashion", learning_rate=r, epochs=2).fit for r in (1e-6, 0.3))
     assert small.exact and large.exact
-    assert small.curves[:, -2].tolist() == large.curves[:, -2].tolist()
+    assert small.curves["epoch_updates"].tolist() == large.curves["epoch_updates"].tolist()
     for fit, rate in ((small, "1e-6"), (large, "0.3")):
         unit = Fraction(rate) / 255
         assert all(w == float(round(Fraction(w) / unit) * unit) for w in fit.weights)

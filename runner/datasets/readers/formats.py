@@ -16,8 +16,9 @@ import clevercsv
 import numpy as np
 import pandas as pd
 
-from runner.datasets.base import MOST_CELLS, TEST, TRAIN, VALIDATION, numbered_features
+from runner.datasets.base import TEST, TRAIN, VALIDATION, numbered_features
 from runner.errors import BadInput, nearest
+from runner.examples import MOST_CELLS
 from runner.files import is_utf8, opened, read_text
 
 MOST_MEGABYTES = 500

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from runner.datasets.base import MOST_CELLS, TRAIN, Table
+from runner.datasets.base import TRAIN, Table
 from runner.datasets.readers import columns, encoding
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.formats import Sheet
@@ -13,7 +13,7 @@ from runner.datasets.readers.frame import INDEX_NAME, Frame, align, name_key, wi
 from runner.datasets.readers.header import settle_header
 from runner.datasets.readers.layout import Choices, Layout, feature_names
 from runner.errors import BadInput
-from runner.examples import Floats, Labels
+from runner.examples import MOST_CELLS, Floats, Labels
 from runner.names import counted
 
 _TARGET_NAMES = ("y", "class", "label", "target", "spam")

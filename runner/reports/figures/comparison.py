@@ -1,13 +1,13 @@
 """The activation comparison: the same weights, nudged and corrected."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from runner.analysis.activations import NUDGES, ActivationComparison, evenly, plain_responder
+from runner.analysis.activations import NUDGES, ActivationComparison, evenly, steep_sigmoid
 from runner.analysis.study import Study
-from runner.neurons.specs import ActivationSpec
 from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
@@ -25,44 +25,47 @@ from runner.reports.figures.canvas import (
     shorten,
 )
 
-_LOOKS: dict[str, dict[str, Any]] = {
-    "step": {"color": "black", "ls": "-", "lw": 2},
-    "sigmoid": {"color": RED, "ls": "--", "lw": 2},
-    "tanh": {"color": GREEN, "ls": "-.", "lw": 1.2},
-    "relu": {"color": PURPLE, "ls": (0, (5, 1, 1, 1, 1, 1)), "lw": 1.2},
-    "linear": {"color": SKY, "ls": ":", "lw": 1.5},
-    "custom": {"color": GREY, "ls": "-", "lw": 1.2},
-}
+_COLOURS = ("black", RED, GREEN, PURPLE, SKY, ORANGE, BLUE, GREY)
+_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), ":", (0, (1, 1)), (0, (6, 2)), "-")
+Looks = dict[str, dict[str, Any]]
+
+
+def _looks(found: ActivationComparison) -> Looks:
+    """Give every activation a line of its own. The step and the sigmoid are the bold ones."""
+    names = [name for name in found.models if name != "threshold"]
+    styles = zip(names, itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
+    return {
+        name: {"color": colour, "ls": dashes, "lw": 2 if name in ("step", "sigmoid") else 1.2}
+        for name, colour, dashes in styles
+    }
 
 
 def activation_comparison(study: Study, heading: str) -> Figure:
     found = study.comparison
     assert found is not None
     figure, axes = panels(2, 3, (3.1, 2.3), (0.7, 0.2, 0.55, 0.4), heading)
-    names = [name for name in _LOOKS if name in found.responders]
-    _curves(axes[0], found, names, study.result.data.table.classes)
-    _output_changes(axes[1], found, names)
-    _flips(axes[2], found, names)
-    _loss_along_weight(axes[3], found)
+    looks = _looks(found)
+    _curves(axes[0], found, looks, study.result.data.table.classes)
+    _output_changes(axes[1], found, looks)
+    _flips(axes[2], found, looks)
+    _loss_along_weight(axes[3], found, looks)
     _steepness(axes[4], found)
     _corrections(axes[5], study)
     return figure
 
 
-def _curves(
-    axes: Any, found: ActivationComparison, names: list[str], classes: tuple[str, str]
-) -> None:
+def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple[str, str]) -> None:
     reach = max(float(np.percentile(abs(found.z), 95)) * 1.15, 3)
     z = np.sort(np.append(np.linspace(-reach, reach, 200), np.linspace(-3, 3, 241)))
-    for name in names:
-        axes.plot(z, found.responders[name].outputs(z), label=name, **_LOOKS[name])
+    for name in looks:
+        axes.plot(z, found.models[name].outputs(z), label=name, **looks[name])
     some = evenly(len(found.z), 150)
     for target, name in enumerate(classes):
         own = found.z[some][found.y[some] == target]
         style = {"color": COLOURS[target], "marker": MARKERS[target], "ls": "", "ms": 4, "mew": 0}
         axes.plot(
             own,
-            found.responders["sigmoid"].outputs(own),
+            found.models["sigmoid"].outputs(own),
             label=f"class {shorten(name, 12)}",
             **style,
         )
@@ -75,7 +78,7 @@ def _curves(
         "z less the threshold; marks are training rows",
         "output",
     )
-    axes.legend(loc="upper left", labelspacing=0.15, borderaxespad=0.1)
+    axes.legend(loc="upper left")
 
 
 def _nudge_axis(axes: Any) -> None:
@@ -84,11 +87,11 @@ def _nudge_axis(axes: Any) -> None:
     plain_ticks(axes.xaxis)
 
 
-def _output_changes(axes: Any, found: ActivationComparison, names: list[str]) -> None:
-    for name in names:
+def _output_changes(axes: Any, found: ActivationComparison, looks: Looks) -> None:
+    for name in looks:
         nudges = [nudge for nudge in found.nudges if nudge.activation == name]
-        axes.plot(NUDGES, [nudge.max_output_change for nudge in nudges], **_LOOKS[name])
-        faint = _LOOKS[name] | {"lw": 0.7, "marker": ".", "ms": 4, "alpha": 0.7}
+        axes.plot(NUDGES, [nudge.max_output_change for nudge in nudges], **looks[name])
+        faint = looks[name] | {"lw": 0.7, "marker": ".", "ms": 4, "alpha": 0.7}
         if name in ("step", "sigmoid"):
             axes.plot(NUDGES, [nudge.mean_output_change for nudge in nudges], **faint)
     axes.plot([], [], color=GREY, lw=2, label="largest change")
@@ -101,13 +104,13 @@ def _output_changes(axes: Any, found: ActivationComparison, names: list[str]) ->
         "nudge, as a share of the weights' length",
         "change of output",
     )
-    axes.legend(loc="upper left", labelspacing=0.15, borderaxespad=0.1)
+    axes.legend(loc="upper left")
 
 
-def _flips(axes: Any, found: ActivationComparison, names: list[str]) -> None:
-    shares = {n: [x.flipped_share for x in found.nudges if x.activation == n] for n in names}
-    for name in names:
-        axes.plot(NUDGES, shares[name], **_LOOKS[name])
+def _flips(axes: Any, found: ActivationComparison, looks: Looks) -> None:
+    shares = {n: [x.flipped_share for x in found.nudges if x.activation == n] for n in looks}
+    for name in looks:
+        axes.plot(NUDGES, shares[name], **looks[name])
     _nudge_axis(axes)
     plain_ticks(axes.yaxis, "{:g}%", 100)
     few_ticks(axes.yaxis)
@@ -128,7 +131,7 @@ def _flips(axes: Any, found: ActivationComparison, names: list[str]) -> None:
     )
 
 
-def _loss_along_weight(axes: Any, found: ActivationComparison) -> None:
+def _loss_along_weight(axes: Any, found: ActivationComparison, looks: Looks) -> None:
     along = found.loss_slice
     # Each on its own scale, in one frame: the point is the shapes.
     for name, what, losses in (
@@ -141,7 +144,7 @@ def _loss_along_weight(axes: Any, found: ActivationComparison) -> None:
             (losses - low) / (high - low or 1),
             drawstyle="steps-mid" if name == "step" else "default",
             label=f"{name}: {what}, {low:.3g} to {high:.3g}",
-            **_LOOKS[name] | {"lw": 1.4},
+            **looks[name] | {"lw": 1.4},
         )
     axes.plot([along.weight] * 2, (0, 1), color=GREY, lw=0.8, ls=":")
     axes.set_ylim(-0.05, 1.3)
@@ -150,13 +153,13 @@ def _loss_along_weight(axes: Any, found: ActivationComparison) -> None:
     label(
         axes, "Loss along one weight", f"weight of {shorten(along.feature, 22)} (dotted: the run's)"
     )
-    axes.legend(loc="upper left", labelspacing=0.15, borderaxespad=0.1)
+    axes.legend(loc="upper left")
 
 
 def _steepness(axes: Any, found: ActivationComparison) -> None:
     z = np.linspace(-4, 4, 321)
     for steepness, grey in ((1.0, 1.0), (3.0, 0.65), (10.0, 0.4)):
-        outputs = plain_responder(ActivationSpec("sigmoid", steepness=steepness)).outputs(z)
+        outputs = steep_sigmoid(z, steepness)
         axes.plot(
             z,
             outputs,
@@ -166,10 +169,10 @@ def _steepness(axes: Any, found: ActivationComparison) -> None:
             ls="--",
             label=f"steepness {steepness:g}",
         )
-    axes.plot(z, found.responders["step"].outputs(z), color="black", lw=1, label="step")
+    axes.plot(z, found.models["step"].outputs(z), color="black", lw=1, label="step")
     axes.set(xticks=(-4, -2, 0, 2, 4), yticks=(0, 0.5, 1))
     label(axes, "A steeper sigmoid becomes the step", "z", "output")
-    axes.legend(loc="upper left", labelspacing=0.15, borderaxespad=0.1)
+    axes.legend(loc="upper left")
 
 
 def _corrections(axes: Any, study: Study) -> None:
@@ -196,4 +199,4 @@ def _corrections(axes: Any, study: Study) -> None:
     axes.minorticks_off()
     axes.set_ylim(0, 12)
     few_ticks(axes.xaxis, whole=True)
-    axes.legend(loc="upper right", ncols=2, labelspacing=0.15, borderaxespad=0.1)
+    axes.legend(loc="upper right", ncols=2)

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
-from runner.neurons.training import Responder
+from runner.examples import PARTS
 from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
@@ -18,14 +18,12 @@ from runner.reports.figures.canvas import (
     shorten,
 )
 
-_PARTS = ("train", "validation", "test")
-
 
 def learning_curves(result: Result) -> Figure:
     figure, (accuracy, loss) = panels(1, 2)
     curves = result.curve_points()
     for axes, measure in ((accuracy, "accuracy"), (loss, "loss")):
-        for style, part in enumerate(_PARTS):
+        for style, part in enumerate(PARTS):
             if curve := curves.get(f"{part}_{measure}"):
                 marker = "o" if len(curve["epochs"]) < 30 else ""
                 axes.plot(
@@ -38,26 +36,20 @@ def learning_curves(result: Result) -> Figure:
                     label=part,
                 )
         few_ticks(axes.xaxis, whole=True)
-    learner = result.spec.learner
     losses = curves["train_loss"]["values"]
     if losses and max(losses) > 1000 * min(losses) > 0:
         loss.set_yscale("log")
     plain_ticks(loss.yaxis)
-    mean = ", mean of the trials" * bool(result.trials)
+    mean = ", mean of the trials" if result.trials else ""
     label(accuracy, f"Accuracy{mean}", "epoch", "share of rows right")
-    name = (
-        (learner.training.loss or "perceptron criterion")
-        .replace("_", "-")
-        .replace("squared", "squared error / 2")
-    )
-    label(loss, f"Loss{mean}", "epoch", name)
+    label(loss, f"Loss{mean}", "epoch", result.spec.learner.loss.title)
     accuracy.legend(loc="lower right")
     return figure
 
 
 def confusion_matrix(result: Result) -> Figure:
     part, rows = list(result.data.examples.parts.items())[-1]
-    predicted = Responder(result.spec.learner).classes(result.fit.z[rows])
+    predicted = result.model.classes(result.fit.z[rows])
     counts = np.reshape(confusion(predicted, result.data.examples.y[rows]), (2, 2))
     figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
     axes.imshow(counts, cmap="Blues", vmin=0)
@@ -75,7 +67,7 @@ def roc(result: Result) -> Figure:
     figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
     axes.plot((0, 1), (0, 1), ":", color=GREY, lw=1, label="guessing")
     for part, rows in result.data.examples.parts.items():
-        z, y, style = result.fit.z[rows], result.data.examples.y[rows], _PARTS.index(part)
+        z, y, style = result.fit.z[rows], result.data.examples.y[rows], PARTS.index(part)
         if y.min() < y.max():
             name = f"{part} (AUC {roc_auc(z, y):.3f})"
             axes.plot(*roc_curve(z, y), DASHES[style], color=COLOURS[style], label=name)
@@ -87,7 +79,7 @@ def roc(result: Result) -> Figure:
 
 def trial_histograms(result: Result) -> Figure:
     assert result.trials is not None
-    accuracy = next(f"{p}_accuracy" for p in reversed(_PARTS) if f"{p}_accuracy" in result.trials)
+    accuracy = next(f"{p}_accuracy" for p in reversed(PARTS) if f"{p}_accuracy" in result.trials)
     figure, all_axes = panels(1, 2)
     for axes, name in zip(all_axes, ("updates", accuracy), strict=True):
         values = np.array(result.trials[name])

@@ -1,6 +1,7 @@
 """What the weights mean, drawn to suit the data: a boundary, named bars or a picture."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from runner.analysis.boundary import Plane, moves, plane_of
 from runner.analysis.result import Result
 from runner.analysis.study import Study
 from runner.examples import Floats, Indices
-from runner.neurons.training import Responder
 from runner.reports.figures.canvas import (
     BLUE,
     COLOURS,
@@ -39,7 +39,7 @@ def _scatter(axes: Any, result: Result, plane: Plane) -> None:
 
 
 def _draw_boundary(axes: Any, plane: Plane, w: Floats, shade: bool = False, **style: Any) -> None:
-    z = plane.z(w)
+    z = plane.z(w) - plane.model.cut
     if shade:
         axes.contourf(*plane.ticks, z, (-1e300, -1e-300, 1e300), colors=_SHADES)
     if z.min() < 0 < z.max():
@@ -68,11 +68,11 @@ def boundary(result: Result) -> Figure:
 def one_input(result: Result) -> Figure:
     plane, learner = plane_of(result, (0,)), result.spec.learner
     figure, (axes,) = panels(size=(4.5, 2.6))
-    outputs = Responder(learner).outputs(plane.z(result.weights_and_bias)[0] + learner.cut)
+    outputs = result.model.outputs(plane.z(result.weights_and_bias)[0])
     axes.plot(plane.ticks[0], outputs, color="black", label="output")
     for target, name in enumerate(result.data.table.classes):
         x = plane.points[plane.y == target, 0]
-        height = np.full(len(x), target or learner.low_target)
+        height = np.full(len(x), learner.targets[target])
         axes.scatter(
             x, height, 30, COLOURS[target], MARKERS[target], label=f"class {shorten(name, 18)}"
         )
@@ -115,7 +115,7 @@ def named_weights(result: Result) -> Figure:
         if len(shown) == len(weights)
         else f"Largest {len(shown)} of {len(weights):,} weights"
     )
-    scaled = ", for scaled inputs" * (result.spec.dataset.scale != "none")
+    scaled = "" if result.spec.dataset.scale == "none" else ", for scaled inputs"
     towards = f"← class {shorten(negative, 18)}      weight      class {shorten(positive, 18)} →"
     label(axes, f"{which}{scaled} (bias {result.fit.bias:.3g})")
     axes.set_xlabel(towards)
@@ -158,9 +158,9 @@ def worst_mistakes(result: Result) -> Figure:
     examples, learner = result.data.examples, result.spec.learner
     part, rows = list(examples.parts.items())[-1]
     z, y = result.fit.z[rows], examples.y[rows]
-    errors = int((Responder(learner).classes(z) != y).sum())
+    errors = int((result.model.classes(z) != y).sum())
     worst = np.argsort((z - learner.cut) * (2.0 * y - 1), kind="stable")[: min(errors, 16) or 8]
-    down = -(-len(worst) // 8)
+    down = math.ceil(len(worst) / 8)
     figure, (axes,) = panels(size=(6.8, 1.07 * down), margins=(0.15, 0.15, 0.1, 0.4))
     captions = [f"{result.data.table.classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
     _gallery(axes, result, worst + rows.start, captions, 8, down)
@@ -180,7 +180,6 @@ def one_correction(study: Study) -> Figure:
     )
     chosen, classes = candidates[len(candidates) // 2], result.data.table.classes
     shown = chosen.flipped[evenly(len(chosen.flipped), 16)]
-    down = max(-(-len(shown) // 8), 1)
     figure, (flipped,) = panels(size=(6.8, 2.14), margins=(1.9, 0.15, 0.1, 0.6))
     misread = figure.add_axes((0.02, 0.1, 0.16, 0.69))
     _gallery(misread, result, np.array([chosen.row]), [f"in epoch {chosen.epoch}"], 1, 1)
@@ -188,7 +187,7 @@ def one_correction(study: Study) -> Figure:
     captions = [
         f"{classes[y[i]]}\nnow {'wrong' if i in chosen.was_right else 'right'}" for i in shown
     ]
-    _gallery(flipped, result, shown, captions, 8, max(down, 2))
+    _gallery(flipped, result, shown, captions, 8, 2)
     flipped.set_title(
         f"Correcting it flipped {len(chosen.flipped):,} other training images "
         f"({chosen.flipped_share:.2%}),\n"

@@ -18,6 +18,8 @@ from runner.neurons.specs import Learner
 
 WHOLE_LIMIT = 2**53
 _LARGEST_INPUT = 2**40  # keeps the rounding error of a sum inside a 64-bit integer
+_ONE = Fraction(1)
+Factors = tuple[Fraction | int, Fraction | int]  # on the updates from class 0 and class 1
 
 
 def as_typed(value: float) -> Fraction:
@@ -46,52 +48,61 @@ class Units:
 
     def value(self, counted: Any, copies: int = 1) -> Any:
         """One correctly rounded division, which turns -3 tenths into -0.3."""
+        if self.unit == 1:
+            return counted / copies + 0.0  # -0.0 becomes 0.0
         return counted * float(self.unit.numerator) / float(self.unit.denominator * copies) + 0.0
 
 
 def choose_units(
     learner: Learner, examples: Examples, start: Floats
 ) -> tuple[Units, Examples, float]:
-    """The units, the examples in matching form, and how far rounding can move a weighted sum."""
-    training, n = learner.training, examples.ends[0]
+    """Return the units, the examples to match, and how far rounding can move a weighted sum."""
+    training = learner.training
     factors = class_factors(training.class_weight, examples)
-    steps_are_whole = learner.neuron.definition.rule == "mistakes" and not training.l2
-    steps_are_whole = (steps_are_whole and not training.decay) or training.epochs == 0
-    if steps_are_whole and (found := examples.as_whole_numbers):
-        whole, largest_input = found
-        at_zero = not start.any()
-        places = 0 if at_zero else decimal_places(start)
-        batch = n if training.batch_size == "all" else min(int(training.batch_size), n)
-        if places is not None and largest_input < _LARGEST_INPUT:
-            units = _whole_units(
-                training.learning_rate if training.epochs else 0.0,
-                factors,
-                math.lcm(batch, n % batch or 1),
-                whole.divisor,
-                Fraction(not at_zero, 10**places),
-                learner.threshold,
-                training.margin,
-            )
-            if units is not None:
-                level = abs(units.threshold) + units.margin
-                level += 0 if at_zero else float(abs(start).max()) / units.unit
-                step = max(units.rates) * largest_input
-                if level + step < WHOLE_LIMIT:
-                    terms = len(start)
-                    largest_sum = (level + step * n * training.epochs) * largest_input * terms
-                    doubt = min(largest_sum * (terms + 2) * 2.0**-52, 2.0**61)
-                    return units, whole, doubt if largest_sum >= WHOLE_LIMIT else 0.0
-
+    steps_are_whole = learner.is_perceptron and not training.l2 and not training.decay
+    if steps_are_whole or training.epochs == 0:
+        exact = _exact_units(learner, examples, start, factors)
+        if exact is not None:
+            return exact
     rate = training.learning_rate / examples.divisor
     rates = (rate * float(factors[0]), rate * float(factors[1]))
     plain = Units(_ONE, False, rates, learner.threshold, training.margin, float(examples.divisor))
     return plain, examples, 0.0
 
 
-_ONE = Fraction(1)
+def _exact_units(
+    learner: Learner, examples: Examples, start: Floats, factors: Factors
+) -> tuple[Units, Examples, float] | None:
+    training, n, is_zero = learner.training, examples.ends[0], not start.any()
+    places = 0 if is_zero else decimal_places(start)
+    if places is None or examples.as_whole_numbers is None:
+        return None
+    whole, largest_input = examples.as_whole_numbers
+    batch = training.rows_per_batch(n)
+    units = _whole_units(
+        training.learning_rate if training.epochs else 0.0,
+        factors,
+        math.lcm(batch, n % batch or 1),
+        whole.divisor,
+        0 if is_zero else Fraction(1, 10**places),
+        learner.threshold,
+        training.margin,
+    )
+    if units is None or largest_input >= _LARGEST_INPUT:
+        return None
+    level = abs(units.threshold) + units.margin
+    if not is_zero:
+        level += float(abs(start).max()) / units.unit
+    step = max(units.rates) * largest_input
+    if level + step >= WHOLE_LIMIT:
+        return None
+    largest_sum = (level + step * n * training.epochs) * largest_input * len(start)
+    if largest_sum < WHOLE_LIMIT:
+        return units, whole, 0.0
+    return units, whole, min(largest_sum * (len(start) + 2) * 2.0**-52, 2.0**61)
 
 
-def class_factors(class_weight: Any, examples: Examples) -> tuple[Fraction | int, Fraction | int]:
+def class_factors(class_weight: Any, examples: Examples) -> Factors:
     if class_weight is None:
         return 1, 1
     if class_weight == "balanced":
@@ -104,10 +115,10 @@ def class_factors(class_weight: Any, examples: Examples) -> tuple[Fraction | int
 @functools.lru_cache(maxsize=1024)
 def _whole_units(
     rate: float,
-    factors: tuple[Fraction | int, Fraction | int],
+    factors: Factors,
     batch_sizes: int,
     divisor: int,
-    start_unit: Fraction,
+    start_unit: Fraction | int,
     threshold: float,
     margin: float,
 ) -> Units | None:

@@ -13,9 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from runner.examples import Floats
-from runner.neurons.jit import compiled, inlined
-from runner.neurons.state import Rows
+from runner.examples import Floats, Inputs
+from runner.neurons.fast.jit import compilable, kernel
+from runner.neurons.state import Integers, RowBytes
+from runner.streams import draw
 
 _DOUBLE, _INDEX, _LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 _BYTE, _CACHE_LINE = ir.IntType(8), 64
@@ -64,16 +65,42 @@ def _add_to(builder: Any, place: Any, value: Any) -> None:
     builder.store(builder.fadd(builder.load(place), value), place)
 
 
-def _fold(builder: Any, vector: Any) -> Any:
+def _fold(builder: Any, pieces: list[Any]) -> Any:
     """Add the upper half of the lanes to the lower half until one is left."""
+    while (half := len(pieces) // 2) > 0:
+        pieces = [builder.fadd(pieces[i], pieces[half + i]) for i in range(half)]
+    (vector,) = pieces
     while (half := vector.type.count // 2) > 0:
         masks = [ir.VectorType(_LANE, half)(list(range(at, at + half))) for at in (0, half)]
         vector = builder.fadd(*(builder.shuffle_vector(vector, vector, mask) for mask in masks))
     return builder.extract_element(vector, _LANE(0))
 
 
+def _span_sums(builder: Any, weights: list[Any], inputs: Any, span: tuple[int, Any, Any]) -> Any:
+    """Sum the products over one span, for each vector of weights.
+
+    The lanes never meet before the end. So where their sums would not all fit in the registers,
+    they can be taken a few at a time, in several passes.
+    """
+    lanes, start, stop = span
+    width = min(lanes, _LANES[0] // len(weights))
+    pieces: list[list[Any]] = [[] for _ in weights]
+    for offset in range(0, lanes, width):
+        sums = [
+            cgutils.alloca_once_value(builder, ir.VectorType(_DOUBLE, width)(None)) for _ in weights
+        ]
+        first = builder.add(start, _INDEX(offset))
+        with cgutils.for_range_slice(builder, first, stop, _INDEX(lanes)) as (at, _):
+            block = _load(builder, inputs, at, width)
+            for w, partial in zip(weights, sums, strict=True):
+                _add_to(builder, partial, builder.fmul(_load(builder, w, at, width), block))
+        for own, partial in zip(pieces, sums, strict=True):
+            own.append(builder.load(partial))
+    return [_fold(builder, own) for own in pieces]
+
+
 @intrinsic  # type: ignore[untyped-decorator]
-def _dots(_: Any, vectors: Any, x: Any, row: Any) -> Any:
+def dots(_: Any, vectors: Any, x: Any, row: Any) -> Any:
     """The dot product of a row with each of a tuple of vectors, reading the row once."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -82,15 +109,10 @@ def _dots(_: Any, vectors: Any, x: Any, row: Any) -> Any:
         totals = [cgutils.alloca_once_value(builder, _DOUBLE(0)) for _ in weights]
         values = (arrays[0], *arguments[1:])
         for _, inputs, length in _for_row(context, builder, (vectors[0], x), values):
-            for lanes, start, stop in _spans(builder, length):
-                zeros = ir.VectorType(_DOUBLE, lanes)(None)
-                sums = [cgutils.alloca_once_value(builder, zeros) for _ in weights]
-                with cgutils.for_range_slice(builder, start, stop, _INDEX(lanes)) as (at, _):
-                    block = _load(builder, inputs, at, lanes)
-                    for w, partial in zip(weights, sums, strict=True):
-                        _add_to(builder, partial, builder.fmul(_load(builder, w, at, lanes), block))
+            for span in _spans(builder, length):
+                sums = _span_sums(builder, weights, inputs, span)
                 for total, partial in zip(totals, sums, strict=True):
-                    _add_to(builder, total, _fold(builder, builder.load(partial)))
+                    _add_to(builder, total, partial)
         return context.make_tuple(builder, signature.return_type, list(map(builder.load, totals)))
 
     return types.UniTuple(types.float64, len(vectors))(vectors, x, types.int64), emit
@@ -114,7 +136,9 @@ def _add_multiple(_: Any, w: Any, x: Any, row: Any, step: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _whole_dot(_: Any, w: Any, x: Any, row: Any) -> Any:
+def whole_dot(_: Any, w: Any, x: Any, row: Any) -> Any:
+    """The dot product in integers. They may wrap around, and still end on a small sum's value."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         one = ir.VectorType(_INDEX, 1)
         total = cgutils.alloca_once_value(builder, one(None))
@@ -128,7 +152,7 @@ def _whole_dot(_: Any, w: Any, x: Any, row: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, x: Any, row: Any) -> Any:
+def fetch_row(_: Any, x: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         rows = context.make_array(x)(context, builder, arguments[0])
         size = builder.extract_value(rows.shape, 1)
@@ -142,55 +166,58 @@ def _prefetch(_: Any, x: Any, row: Any) -> Any:
     return types.void(x, types.int64), emit
 
 
-@inlined
-def prefetch(x: Rows, row: int) -> None:
-    """Ask for a row that will be needed soon. Shuffled rows would otherwise wait on memory."""
-    _prefetch(x, row)
+def as_bytes(x: Inputs) -> RowBytes:
+    rows = np.ascontiguousarray(x).view(np.uint8)
+    rows.flags.writeable = False  # to Numba, an array that may be written is another type
+    return rows
 
 
-@inlined
-def dot(w: Floats, x: Rows, row: int) -> float:
-    total: float = _dots((w,), x, row)[0]
-    return total
+@kernel
+def prefetch(x: RowBytes, order: Integers, first: int, count: int) -> None:
+    """Ask for the rows that will be needed soon. Shuffled rows would otherwise wait on memory."""
+    ahead = first + (2 if x.shape[1] > 512 else 12)
+    for place in range(ahead, min(ahead + min(count, 64), len(order))):
+        fetch_row(x, order[place])
 
 
-@inlined
-def two_dots(w: Floats, v: Floats, x: Rows, row: int) -> tuple[float, float]:
-    totals: tuple[float, float] = _dots((w, v), x, row)
-    return totals
+compilable(draw)
 
 
-@compiled
-def whole_dot(w: Floats, x: Rows, row: int, bias_term: tuple[float, float]) -> float:
-    """In integers. They may wrap around on the way, and still end on a small sum's true value."""
-    return float(np.int64(bias_term[0]) * np.int64(bias_term[1]) + _whole_dot(w, x, row))
+@kernel
+def swap_in(order: Integers, start: int, stop: int, key: int, draws: int) -> None:
+    """Fill these places with rows drawn from those not yet placed: Fisher and Yates's shuffle."""
+    for place in range(start, stop):
+        chance = draw(np.uint64(key), np.uint64(draws + place - start))
+        other = place + int(chance * (len(order) - place))
+        order[place], order[other] = order[other], order[place]
 
 
-@inlined
-def add_row(w: Floats, step: float, x: Rows, row: int, bias_input: float) -> None:
+@kernel
+def add_row(w: Floats, step: float, x: RowBytes, row: int, bias_input: float) -> None:
     _add_multiple(w, x, row, step)
     w[-1] += step * bias_input
 
 
-@inlined
+@kernel
 def add(total: Floats, times: float, w: Floats) -> None:
     for j in range(len(w)):
         total[j] += times * w[j]
 
 
-@inlined
+@kernel
 def copy(target: Floats, source: Floats) -> None:
     for j in range(len(source)):
         target[j] = source[j]
 
 
-@inlined
-def shrink_weights(w: Floats, factor: float) -> None:
+@kernel
+def shrink(w: Floats, factor: float) -> None:
+    """Multiply the weights, but not the bias."""
     for j in range(len(w) - 1):
         w[j] *= factor
 
 
-@inlined
+@kernel
 def distance(a: Floats, b: Floats) -> float:
     total = 0.0
     for j in range(len(a)):

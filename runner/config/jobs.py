@@ -1,0 +1,149 @@
+"""The points of a grid become jobs: a checked spec, and the settings that someone chose."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from runner.config.composition import Composer, Composition, assign
+from runner.config.defaults import (
+    Config,
+    decide,
+    defaults_for,
+    is_open,
+    merged,
+    nested,
+    picked_in,
+    section,
+)
+from runner.config.folders import CHOICES, GROUPS
+from runner.config.grid import Grid
+from runner.config.params import as_text, describe
+from runner.config.spec import Options, RunSpec, all_settings, spec_of
+from runner.datasets.own import Given
+from runner.errors import Inapplicable
+from runner.settings import AUTO, settings_of
+
+PER_COMMAND = ("tracking", "search", "expect", "free", "variants", "hydra", *settings_of(Options))
+Point = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    spec: RunSpec
+    chosen: tuple[str, ...]  # the keys that someone set, as against defaults
+    picked: frozenset[str] = field(default=frozenset(), compare=False)  # the groups that were named
+
+    def as_written(self) -> Config:
+        """Return only what someone set, so that the other defaults can follow further choices."""
+        whole = self.spec.as_config()
+        named = self.picked | {key for key in self.chosen if key != "neuron"}  # that always is
+        config: Config = {g: {"name": whole[g]["name"]} for g in GROUPS if g in named}
+        for key in self.chosen:
+            name, _, setting = key.partition(".")
+            if key not in GROUPS:
+                config = merged(
+                    config, nested(key, whole[name][setting] if setting else whole[name])
+                )
+        return config
+
+
+def points_of(grids: list[Grid]) -> Iterator[Point]:
+    for grid in grids:
+        for values in itertools.product(*(axis.values for axis in grid.values())):
+            yield dict(zip(grid, values, strict=True))
+
+
+def choices_in(point: Point) -> dict[str, Any]:
+    """Take the entries that pick a file, as against those that set a value."""
+    return {
+        key: point[key] for key in CHOICES if point.get(key) and not isinstance(point[key], dict)
+    }
+
+
+def configure(composer: Composer, point: Point) -> tuple[Composition, Config]:
+    composition = composer.compose(choices_in(point))
+    config = composition.config
+    for key, value in point.items():
+        if key not in CHOICES or isinstance(value, dict):
+            config = assign(config, key, value)
+    return composition, config
+
+
+class JobMaker:
+    def __init__(self, composer: Composer, given: Given | None, telling: set[str]) -> None:
+        """`telling` has the keys that name a point which is left out."""
+        self.composer, self.given, self.telling = composer, given, telling
+        self._for_any_seed: dict[str, Job] = {}
+
+    def jobs(self, grids: list[Grid]) -> tuple[list[Job], list[tuple[str, str]]]:
+        """Return the jobs, and the points whose settings do not go together, with the reason."""
+        found: dict[RunSpec, Job] = {}
+        left_out = []
+        for point in points_of(grids):
+            try:
+                job = self._job(point)
+                found.setdefault(job.spec, job)
+            except Inapplicable as reason:
+                texts = {key: as_text(value) for key, value in point.items() if key in self.telling}
+                left_out.append((describe(texts, texts), str(reason)))
+        return list(found.values()), left_out
+
+    def _job(self, point: Point) -> Job:
+        """Runs that differ only in their seed share the work, unless a ${...} may use the seed."""
+        others = repr([item for item in point.items() if item[0] != "seed"])
+        known = self._for_any_seed.get(others)
+        if (
+            known
+            and type(point.get("seed")) is int
+            and point["seed"] > 0
+            and "seed" in known.chosen
+        ):
+            seed = all_settings()["seed"].check("seed", point["seed"])
+            return Job(replace(known.spec, seed=seed), known.chosen, known.picked)
+
+        composition, whole = configure(self.composer, point)
+        config = {key: value for key, value in whole.items() if key not in PER_COMMAND}
+        spec = spec_of(decide(config, partial(self.composer.interpolate, composition)))
+        if self.given is not None:
+            data: dict[str, Any] = {"given": self.given}
+            spec = replace(spec, dataset=replace(spec.dataset, **data))
+        job = Job(spec, _chosen(config, composition.config, spec), composition.picked)
+        if not re.search(r"\$\{[^}]*seed", repr(config)):
+            self._for_any_seed[others] = job
+        return job
+
+
+def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
+    """List the keys that a command must give to repeat the run, here or in an empty folder."""
+    defaults, neuron = defaults_for(config), spec.learner.neuron.name
+    has_own_usual = any(
+        config[g].get("usual") != defaults[g]["usual"] for g in ("dataset", "activation")
+    )
+
+    def is_chosen(value: Any, default: Any, in_files: Any, written: Any) -> bool:
+        if in_files != default and in_files != written:  # the command undoes a file of the user's
+            return True
+        if is_open(default):
+            return has_own_usual or written not in (default, AUTO, None)
+        return bool(value != default and as_text(value) != as_text(default))
+
+    keys = []
+    for name, values in spec.as_config().items():
+        if not isinstance(values, dict):
+            if is_chosen(values, defaults[name], composed.get(name), config.get(name)):
+                keys.append(name)
+            continue
+        if name in GROUPS and (
+            name != "activation" or values["name"] != picked_in(f"neuron/{neuron}", name)
+        ):
+            keys.append(name)
+        default, in_files, written = defaults[name], section(composed, name), section(config, name)
+        for key, value in values.items():
+            if key not in ("name", "label") and is_chosen(
+                value, default.get(key), in_files.get(key), written.get(key)
+            ):
+                keys.append(f"{name}.{key}")
+    return tuple(keys)

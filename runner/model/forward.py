@@ -1,0 +1,71 @@
+"""The one forward pass of a trained layer. It needs only NumPy, so the MLflow model carries it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from runner.datasets.transform import Transform
+from runner.errors import BadInput
+from runner.examples import MOST_DECIMALS, Floats, Indices, Inputs, Labels, decimal_places
+from runner.model.paper import work_out
+from runner.neurons.activations import fires
+
+
+@dataclass(frozen=True)
+class Model:
+    layer: Floats  # a row for each neuron: its weights, and then its bias
+    threshold: float
+    cut: float
+    fires_at_tie: bool
+    # The two loops over all rows. In this package they are compiled; in the MLflow model, not.
+    dot_products: Callable[[Floats, Inputs], Floats]
+    outputs: Callable[[Floats], Floats]
+
+    def respond(
+        self, raw: Inputs, transform: Transform, divisor: int = 1
+    ) -> tuple[Floats, Floats, Labels]:
+        """Return z, the output and the class of each raw row."""
+        x, divisor = transform.apply(raw, divisor)
+        if not np.isfinite(x).all():
+            raise BadInput("The inputs hold missing or infinite values. Fill them in first.")
+        (z,) = self.z(x, divisor)
+        return z, self.outputs(z), self.classes(z)
+
+    def z(self, x: Inputs, divisor: int = 1) -> Floats:
+        """Return w·x + b less the threshold, a row for each neuron. The inputs are x / divisor."""
+        sums = self.dot_products(self.layer, x) + (self.layer[:, -1:] - self.threshold) * divisor
+        self._mend_rounding(sums, x, divisor)
+        z: Floats = sums / divisor
+        return z
+
+    def classes(self, z: Floats) -> Labels:
+        fired: Labels = fires(z, self.cut, self.fires_at_tie).view(np.uint8)
+        return fired
+
+    def _mend_rounding(self, sums: Floats, x: Inputs, divisor: int) -> None:
+        """Where the weights and a row are short decimals, make their sum what paper gives."""
+        numbers = np.column_stack([self.layer, np.full(len(self.layer), -self.threshold)])
+        places = [decimal_places(own) for own in numbers]
+        if all(own is None for own in places):
+            return
+        rows, row_places, largest = _short_rows(x)
+        for own, own_places, own_sums in zip(numbers, places, sums, strict=True):
+            if own_places is None:
+                continue
+            error = abs(own).sum() * max(largest, divisor) * (len(own) + 3) * 2.0**-52
+            if error < 0.4 * 10.0 ** -(own_places + row_places):  # the sum has no more decimals
+                own_sums[rows] = np.round(own_sums[rows], own_places + row_places) + 0.0
+            else:  # only a tie is worth the slow way
+                for row in rows[abs(own_sums[rows] - self.cut * divisor) <= error]:
+                    own_sums[row] = work_out(own, [*x[row], divisor, divisor])[1]
+
+
+def _short_rows(x: Inputs) -> tuple[Indices, int, float]:
+    """Find the rows of short decimals, their most decimal places, and their largest number."""
+    if x.dtype == np.uint8:
+        return np.arange(len(x)), 0, 255.0
+    with np.errstate(over="ignore"):
+        rows = np.flatnonzero((np.round(x, MOST_DECIMALS) == x).all(axis=1))
+    short = x[rows]
+    return rows, decimal_places(short) or 0, float(abs(short).max(initial=0))

@@ -1,0 +1,1 @@
+"""What makes training quick and exact. The neuron can be understood without these files."""

@@ -1,0 +1,106 @@
+"""Numba, set up once: cached on disk, without the GIL, and never with fastmath."""
+
+import functools
+import logging
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import overload, register_jitable
+
+from runner.files import cache_folder, source_hash
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Numba notices a change only in a function's own file, so each version of the code has a folder.
+_CACHE = Path(numba.config.CACHE_DIR or cache_folder()).absolute() / "numba"
+_CACHE /= source_hash("neurons/**/*.py", "streams.py")
+# Python allocates every array, so the compiled code need not count references (`_nrt`).
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_lock = threading.RLock()
+
+
+def _build(decorator: Any, function: Any) -> Any:
+    """Compile a function now. A cache only saves time, so a damaged one is made again."""
+    with _lock:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+        try:
+            for _ in range(2):
+                try:
+                    _CACHE.mkdir(parents=True, exist_ok=True)
+                    tempfile.TemporaryFile(dir=_CACHE).close()  # else Numba picks another folder
+                    return decorator(cache=True, **_OPTIONS)(function)
+                except Exception:
+                    shutil.rmtree(_CACHE, ignore_errors=True)
+        finally:
+            numba.config.CACHE_DIR = usual
+        return decorator(**_OPTIONS)(function)
+
+
+def compiled(function: F) -> F:
+    """Make machine code for Python to call. It is compiled for the types of its first call."""
+    made: list[Any] = []
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not made:
+            types = tuple(map(numba.typeof, arguments))
+            options = {"nogil": True, "no_cfunc_wrapper": True}
+            made.append(_build(functools.partial(numba.njit, types, **options), function))
+        return made[0](*arguments)
+
+    return cast(F, call)
+
+
+def compilable(function: F) -> F:
+    """Let machine code call a function. Python still runs it as Python."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: F) -> F:
+    """Make a function machine code, whoever calls it."""
+    call = compiled(function)
+    options = _OPTIONS | {"forceinline": True}
+    overload(call, jit_options=options, strict=False)(lambda *_: function)
+    return call
+
+
+class _Pointer:
+    """A compiled function, which Numba takes by its address alone, as it does a C function."""
+
+    def __init__(self, made: Any, signature: Any) -> None:
+        self.made, self.address = made, made.address
+        self._numba_type_ = numba.types.ExternalFunctionPointer(signature, _address_of)
+
+
+def _address_of(pointer: _Pointer) -> int:
+    return int(pointer.address)
+
+
+def as_value(function: Any, name: str, arguments: int, results: int = 1) -> Any:
+    """Compile a function of floats, to be passed to machine code that serves all such functions."""
+    function.__qualname__ = name  # each needs its own files in the cache
+    returned = numba.float64 if results == 1 else numba.types.UniTuple(numba.float64, results)
+    signature = returned(*[numba.float64] * arguments)
+    return _Pointer(_build(functools.partial(numba.cfunc, signature), function), signature)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    announced = False
+
+    def on_start(self, compilation: Any) -> None:
+        name = compilation.data["dispatcher"].py_func.__name__
+        if name == "train_epochs" and not self.announced:
+            self.announced = True
+            logging.getLogger(__name__).info("Compiling the training loop; later runs skip this.")
+
+    def on_end(self, compilation: Any) -> None:
+        """Only the start is news."""
+
+
+event.register("numba:compile", _Announcer())

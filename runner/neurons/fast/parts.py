@@ -1,0 +1,119 @@
+"""The registries' definitions as machine code, and their use on whole arrays.
+
+A user's own activation is Python, so the same loops then run as Python.
+"""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from runner.examples import Floats, Inputs, Labels
+from runner.neurons.activations import Activation
+from runner.neurons.fast import exp
+from runner.neurons.fast.jit import as_value, compilable, compiled
+from runner.neurons.fast.scoring import RowLoss, fill_outputs, fill_scores, fill_z
+from runner.neurons.fast.vectors import as_bytes
+from runner.neurons.losses import Loss
+from runner.neurons.own import own_activation
+from runner.neurons.problem import Problem, targets_of
+from runner.neurons.specs import Learner
+from runner.neurons.state import Activate, Epochs, Error, Readout, Targets
+
+_compiled_scores, _compiled_outputs = compiled(fill_scores), compiled(fill_outputs)
+_callable_from_machine_code = functools.cache(compilable)
+for _function in exp.FUNCTIONS:
+    compilable(_function)
+
+
+@overload(exp.power_of_two)  # type: ignore[untyped-decorator]
+def _power_from_its_bits(k: Any) -> Any:
+    def power(k: Any) -> Any:
+        return np.int64((k + 1023) << 52).view(np.float64)
+
+    return power
+
+
+@functools.cache
+def activate(activation: Activation) -> Activate:
+    _callable_from_machine_code(activation.function)
+    made: Activate = as_value(activation.with_k(), activation.function.__name__, 2, results=2)
+    return made
+
+
+@functools.cache
+def error(loss: Loss) -> Error:
+    made: Error = as_value(loss.error, loss.error.__qualname__, 5)
+    return made
+
+
+@functools.cache
+def _row_loss(activation: Activation, loss: Loss) -> RowLoss:
+    """Compile the two together, so that an output which the loss does not use is skipped."""
+    function = _callable_from_machine_code(activation.function)
+    value = _callable_from_machine_code(loss.value)
+    name = f"{type(loss).__name__}_{function.__name__}"
+    if activation.parameter:
+        made: RowLoss = as_value(lambda t, z, k: value(t, z, function(z, k)[0], k), name, 3)
+    else:
+        made = as_value(lambda t, z, k: value(t, z, function(z)[0], k), name, 3)
+    return made
+
+
+def _score(
+    learner: Learner, scores: Floats, z: Floats, t: Targets, ends: Any, readout: Readout
+) -> None:
+    own = own_activation(learner)
+    if own is None:
+        loss = _row_loss(learner.activation.definition, learner.loss)
+        _compiled_scores(scores, z, t, ends, loss, readout)
+    else:
+        value = learner.loss.value
+        fill_scores(scores, z, t, ends, lambda t, z, k: value(t, z, own(z, k)[0], k), readout)
+
+
+def score(problem: Problem, found: Epochs, scores: Floats) -> Floats:
+    """Fill in each candidate's accuracy and loss on each part of the examples, and return its z."""
+    vectors, z = found.candidates[:, 0], np.empty((len(scores), len(problem.x)))
+    fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, problem.readout)
+    _score(problem.learner, scores, z, problem.targets[0], problem.examples.ends, problem.readout)
+    return z
+
+
+def accuracy_and_loss(learner: Learner, z: Floats, y: Labels) -> tuple[float, float]:
+    scores, (t,) = np.empty((1, 3, 2)), targets_of(learner, y)
+    readout = Readout(learner.k, learner.cut, learner.fires_at_tie, 0.0, 1.0, 1.0, 0.0)
+    _score(learner, scores, np.array([z]), t, (len(y), len(y), len(y)), readout)
+    return float(scores[0, 0, 0]), float(scores[0, 0, 1])
+
+
+def outputs(learner: Learner, z: Floats) -> Floats:
+    flat, found, own = np.array(z, np.float64).ravel(), np.empty(z.size), own_activation(learner)
+    if own is None:
+        _compiled_outputs(found, flat, activate(learner.activation.definition), learner.k)
+    else:
+        fill_outputs(found, flat, own, learner.k)
+    return found.reshape(z.shape)
+
+
+def dot_products(layer: Floats, x: Inputs) -> Floats:
+    """Return w·x for each neuron and row, without the bias."""
+    z, as_it_is = np.empty((len(layer), len(x))), Readout(0.0, 0.0, True, 0.0, 0.0, 1.0, 0.0)
+    fill_z(z, aligned(layer), layer.shape[1], np.ones(len(layer)), as_bytes(x), as_it_is)
+    return z
+
+
+def aligned(vectors: Floats) -> Floats:
+    """Copy vectors so that each starts on a cache line, which makes wide rows a third faster.
+
+    The rows of the copy may be longer than the vectors.
+    """
+    count, size = vectors.shape
+    if size <= 32:
+        return np.array(vectors, order="C")
+    padded = size + -size % 8
+    block = np.empty(count * padded + 8)
+    copy = block[-block.ctypes.data % 64 // 8 :][: count * padded].reshape(count, padded)
+    copy[:, :size] = vectors
+    return copy

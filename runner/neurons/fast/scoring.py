@@ -1,0 +1,96 @@
+"""z, accuracy and loss of fixed weights, by the same arithmetic as training."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from runner.examples import Floats
+from runner.neurons.activations import fires
+from runner.neurons.fast.jit import compilable, compiled, kernel
+from runner.neurons.fast.vectors import dots, fetch_row, whole_dot
+from runner.neurons.state import Activate, Readout, RowBytes, Targets
+
+RowLoss = Callable[[float, float, float], float]  # (t, z, k) gives the loss's value
+
+compilable(fires)
+
+
+@compilable
+def _finish(
+    wx: float, w: Floats, copies: float, x: RowBytes, row: int, level: float, readout: Readout
+) -> float:
+    """Return w·x + bias - level, given w·x.
+
+    `w` may be the sum of several copies: dividing last keeps the ties of their average exact.
+    """
+    bias = w[-1] - level * copies
+    total = wx + bias * readout.one
+    # Whole numbers can multiply to more than a float holds, which matters only near a tie.
+    if abs(total) < readout.rounding and copies == 1:
+        total = float(np.int64(bias) * np.int64(readout.one) + whole_dot(w, x, row))
+    return float(total / (readout.units_per_z * copies))
+
+
+@kernel
+def weighted_sum(w: Floats, x: RowBytes, row: int, readout: Readout, margin: float) -> float:
+    """Return one row's z = w·x + b, less the threshold and the margin."""
+    return _finish(dots((w,), x, row)[0], w, 1.0, x, row, readout.threshold + margin, readout)
+
+
+@compilable
+def is_wrong(z: float, t: int, readout: Readout) -> bool:
+    return bool(fires(z, readout.cut, readout.fires_at_tie) != (t == 1))
+
+
+@kernel
+def count_errors(w: Floats, x: RowBytes, t: Targets, readout: Readout, enough: int) -> int:
+    """Count the wrong rows, but no further than `enough`."""
+    errors = 0
+    for row in range(len(t)):
+        errors += is_wrong(weighted_sum(w, x, row, readout, 0.0), t[row], readout)
+        if errors >= enough:
+            break
+    return errors
+
+
+@compiled
+def fill_z(
+    z: Floats, vectors: Floats, size: int, copies: Floats, x: RowBytes, readout: Readout
+) -> None:
+    """Give z a row for each vector of weights. Reading x costs most, so four vectors share it."""
+    last = len(vectors) - 1
+    for a in range(0, len(vectors), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        four = (vectors[a, :size], vectors[b, :size], vectors[c, :size], vectors[d, :size])
+        for row in range(len(x)):
+            if size > 64:
+                fetch_row(x, min(row + 2, len(x) - 1))
+            if a == last:
+                z[a, row] = dots((four[0],), x, row)[0]
+            else:
+                z[a, row], z[b, row], z[c, row], z[d, row] = dots(four, x, row)
+    for i in range(len(vectors)):
+        w = vectors[i, :size]
+        for row in range(len(x)):
+            z[i, row] = _finish(z[i, row], w, copies[i], x, row, readout.threshold, readout)
+
+
+def fill_scores(
+    scores: Floats, z: Floats, t: Targets, ends: tuple[int, ...], loss: RowLoss, readout: Readout
+) -> None:
+    """Give each row of z an accuracy and a mean loss on each part of the examples."""
+    for i in range(len(z)):
+        start = 0
+        for part, end in enumerate(ends):
+            wrong, total = 0, 0.0
+            for row in range(start, end):
+                wrong += is_wrong(z[i, row], t[row], readout)
+                total += loss(t[row], z[i, row], readout.k)
+            count = max(end - start, 1)
+            scores[i, part, 0], scores[i, part, 1] = (count - wrong) / count, total / count
+            start = end
+
+
+def fill_outputs(outputs: Floats, z: Floats, activate: Activate, k: float) -> None:
+    for row in range(len(z)):
+        outputs[row] = activate(z[row], k)[0]
