@@ -11,7 +11,7 @@ from runner.analysis.steps import replay
 from runner.datasets.transform import Transform
 from runner.examples import Floats, Labels
 from runner.model.forward import Model
-from runner.neurons.recording import Recording
+from runner.neurons.state import Recording
 
 MOST_MOVES = 400
 _MOST_POINTS = 1500

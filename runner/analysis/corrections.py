@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from runner.analysis.activations import MOST_ROWS, training_sample
 from runner.analysis.result import Result
 from runner.examples import Indices
-from runner.neurons.fitting import fit
+from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import NEVER
-from runner.neurons.recording import Recording, Trace
+from runner.neurons.state import Recording
 
 MOST_CORRECTIONS = 50
 _FEWEST_CORRECTIONS = 10
@@ -25,26 +25,22 @@ class Correction:
     max_output_change: float
 
 
-def _mistakes(result: Result, epochs: int, most: int, every: int) -> Trace:
+def _mistakes(result: Result, epochs: int, most: int, every: int) -> Fit:
     learner = result.spec.learner
     training = replace(learner.training, epochs=epochs, keep="last", patience=None)
-    recording = Recording(most, mistakes_every=every)
-    trace = fit(
-        replace(learner, training=training), result.data.examples, result.spec.seed, 0, recording
-    ).trace
-    assert trace is not None
-    return trace
+    learner, recording = replace(learner, training=training), Recording(most, mistakes_every=every)
+    return fit(learner, result.data.examples, result.spec.seed, 0, recording)
 
 
 def measure_corrections(result: Result) -> list[Correction]:
     """Measure the first epoch's mistakes, evenly thinned; on small data, later ones too."""
     examples = result.data.examples
-    first_few = _mistakes(result, result.fit.epochs, _FEWEST_CORRECTIONS, every=1)
+    first_few = _mistakes(result, result.fit.epochs, _FEWEST_CORRECTIONS, every=1).trace
     if len(first_few.rows) == 0 or examples.ends[0] < 2:
         return []
     epochs = int(first_few.epochs[-1])
     count = _mistakes(result, epochs, MOST_CORRECTIONS, every=NEVER).wrong_steps
-    trace = _mistakes(result, epochs, MOST_CORRECTIONS, math.ceil(count / MOST_CORRECTIONS))
+    trace = _mistakes(result, epochs, MOST_CORRECTIONS, math.ceil(count / MOST_CORRECTIONS)).trace
 
     model = result.model
     sample, rows = training_sample(examples, MOST_ROWS)

@@ -11,7 +11,7 @@ from runner.datasets.preparation import Data
 from runner.examples import Floats
 from runner.neurons.fitting import fit
 from runner.neurons.problem import starting_weights
-from runner.neurons.recording import Recording, Trace
+from runner.neurons.state import Recording, Trace
 
 MOST_TRACE_STEPS = 1000
 MOST_TRACE_FEATURES = 12
@@ -24,9 +24,7 @@ def replay(spec: RunSpec, data: Data, recording: Recording) -> Trace:
     training = spec.learner.training
     keep = "last" if training.patience is None else training.keep  # else it cannot change a step
     learner = replace(spec.learner, training=replace(training, keep=keep))
-    trace = fit(learner, data.examples, spec.seed, recording=recording).trace
-    assert trace is not None
-    return trace
+    return fit(learner, data.examples, spec.seed, recording=recording).trace
 
 
 def hand_table(spec: RunSpec, data: Data) -> tuple[list[str], list[list[Any]], str]:

@@ -64,13 +64,10 @@ def overrides_for(choices: Mapping[str, str]) -> list[str]:
 class Composer:
     def __init__(self, extra: tuple[Path, ...] = ()) -> None:
         self.folders = search_path(extra)
-        own = [
-            home
-            for conf in self.folders
-            if conf != SHIPPED_CONF
-            for home in homes(conf, "experiment")
-        ]
-        self._own_files = (*extra, *(file for home in own for file in home.rglob("*.y*ml")))
+        self._own_files = list(extra)
+        for conf in self.folders:
+            for home in homes(conf, "experiment") if conf != SHIPPED_CONF else ():
+                self._own_files += home.rglob("*.y*ml")
         self._composed: dict[object, Composition] = {}
         self._first_resolved: DictConfig | None = None
 
@@ -84,14 +81,11 @@ class Composer:
         if key not in self._composed:
             found = self._recall(named)
             neuron, activation = (section(found.config, g) for g in ("neuron", "activation"))
-            if "neuron" not in found.picked and why_it_cannot_learn(
-                neuron["name"], activation["name"]
-            ):
-                usual = {
-                    "activation": found.by_hydra.hydra.runtime.choices.activation,
-                    "neuron": activation["usual"]["neuron"],
-                }
-                found = replace(self._recall(named | usual), picked=found.picked)
+            cannot_learn = why_it_cannot_learn(neuron["name"], activation["name"])
+            if cannot_learn and "neuron" not in found.picked:
+                named["activation"] = found.by_hydra.hydra.runtime.choices.activation
+                named["neuron"] = activation["usual"]["neuron"]
+                found = replace(self._recall(named), picked=found.picked)
             self._composed[key] = found
         return self._composed[key]
 
@@ -116,11 +110,10 @@ class Composer:
         return _remembered[key]
 
     def by_hydra(self, choices: Mapping[str, str], more: Sequence[str] = ()) -> DictConfig:
+        overrides = [*overrides_for(choices), *more]
         try:
             with own_hydra(self.folders):
-                return hydra.compose(
-                    ROOT, [*overrides_for(choices), *more], return_hydra_config=True
-                )
+                return hydra.compose(ROOT, overrides, return_hydra_config=True)
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).partition("/")
             hint = nearest(name, self.names(group))
@@ -128,11 +121,10 @@ class Composer:
                 hint = f"For that file, write {group}=custom {group}.file=FILE."
             elif Path(name).is_file() and group == "dataset":
                 hint = "For that file, write dataset=file dataset.path=FILE."
+            message = f"There is no {group} named {name!r}. {hint}"
             if not name:
-                raise BadInput(
-                    f"A defaults list names {group}, and there is no such file."
-                ) from None
-            raise BadInput(f"There is no {group} named {name!r}. {hint}") from None
+                message = f"A defaults list names {group}, and there is no such file."
+            raise BadInput(message) from None
         except BadInput:
             raise
         except (HydraException, OmegaConfBaseException, ValueError, RecursionError) as error:

@@ -7,17 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from runner.config import defaults
 from runner.config.composition import Composer, Composition, assign
-from runner.config.defaults import (
-    Config,
-    decide,
-    defaults_for,
-    is_open,
-    merged,
-    nested,
-    picked_in,
-    section,
-)
+from runner.config.defaults import Config, merged, nested, section
 from runner.config.folders import CHOICES, GROUPS
 from runner.config.grid import Grid
 from runner.config.params import as_text, describe
@@ -44,9 +36,8 @@ class Job:
         for key in self.chosen:
             name, _, setting = key.partition(".")
             if key not in GROUPS:
-                config = merged(
-                    config, nested(key, whole[name][setting] if setting else whole[name])
-                )
+                value = whole[name][setting] if setting else whole[name]
+                config = merged(config, nested(key, value))
         return config
 
 
@@ -95,18 +86,14 @@ class JobMaker:
         """Runs that differ only in their seed share the work, unless a ${...} may use the seed."""
         others = repr([item for item in point.items() if item[0] != "seed"])
         known = self._for_any_seed.get(others)
-        if (
-            known
-            and type(point.get("seed")) is int
-            and point["seed"] > 0
-            and "seed" in known.chosen
-        ):
-            seed = all_settings()["seed"].check("seed", point["seed"])
+        seed = point.get("seed")
+        if known and "seed" in known.chosen and type(seed) is int and seed > 0:
+            seed = all_settings()["seed"].check("seed", seed)
             return Job(replace(known.spec, seed=seed), known.chosen, known.picked)
 
         composition, whole = configure(self.composer, point)
         config = {key: value for key, value in whole.items() if key not in PER_COMMAND}
-        spec = spec_of(decide(config, partial(self.composer.interpolate, composition)))
+        spec = spec_of(defaults.decide(config, partial(self.composer.interpolate, composition)))
         if self.given is not None:
             data: dict[str, Any] = {"given": self.given}
             spec = replace(spec, dataset=replace(spec.dataset, **data))
@@ -118,32 +105,29 @@ class JobMaker:
 
 def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
     """List the keys that a command must give to repeat the run, here or in an empty folder."""
-    defaults, neuron = defaults_for(config), spec.learner.neuron.name
+    shipped = defaults.defaults_for(config)
+    usual_activation = defaults.picked_in(f"neuron/{spec.learner.neuron.name}", "activation")
     has_own_usual = any(
-        config[g].get("usual") != defaults[g]["usual"] for g in ("dataset", "activation")
+        config[g].get("usual") != shipped[g]["usual"] for g in ("dataset", "activation")
     )
 
     def is_chosen(value: Any, default: Any, in_files: Any, written: Any) -> bool:
         if in_files != default and in_files != written:  # the command undoes a file of the user's
             return True
-        if is_open(default):
+        if defaults.is_open(default):
             return has_own_usual or written not in (default, AUTO, None)
         return bool(value != default and as_text(value) != as_text(default))
 
     keys = []
     for name, values in spec.as_config().items():
         if not isinstance(values, dict):
-            if is_chosen(values, defaults[name], composed.get(name), config.get(name)):
+            if is_chosen(values, shipped[name], composed.get(name), config.get(name)):
                 keys.append(name)
             continue
-        if name in GROUPS and (
-            name != "activation" or values["name"] != picked_in(f"neuron/{neuron}", name)
-        ):
+        if name in GROUPS and (name, values["name"]) != ("activation", usual_activation):
             keys.append(name)
-        default, in_files, written = defaults[name], section(composed, name), section(config, name)
+        layers = shipped[name], section(composed, name), section(config, name)
         for key, value in values.items():
-            if key not in ("name", "label") and is_chosen(
-                value, default.get(key), in_files.get(key), written.get(key)
-            ):
+            if key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
                 keys.append(f"{name}.{key}")
     return tuple(keys)

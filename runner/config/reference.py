@@ -33,21 +33,7 @@ def reference() -> dict[str, list[Entry]]:
             for entry in _entries(f"{name}.", own):
                 users.setdefault(entry, []).append(member)
         for entry, names in users.items():
-            heading = (
-                f"Every {name}" if len(names) == len(members) else f"{name}={', '.join(names)}"
-            )
+            is_common = len(names) == len(members)
+            heading = f"Every {name}" if is_common else f"{name}={', '.join(names)}"
             sections.setdefault(heading, []).append(entry)
     return sections | {"Top level": _entries("", settings_of(RunSpec) | settings_of(Options))}
-
-
-def as_markdown() -> str:
-    lines = []
-    for heading, entries in reference().items():
-        lines += [f"### {heading}", "", "| Setting | Meaning | Allowed |", "|---|---|---|"]
-        lines += [f"| `{e.key}` | {e.meaning} | {e.allowed} |".replace("*", "\\*") for e in entries]
-        lines.append("")
-    return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    print(as_markdown(), end="")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +11,8 @@ from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.scoring import count_errors
 from runner.neurons.own import own_activation, own_rule
 from runner.neurons.problem import NEVER, Problem
-from runner.neurons.recording import Recording, Trace, trace_of
-from runner.neurons.state import (
-    COUNTS,
-    Counts,
-    Ending,
-    Epochs,
-    Options,
-    Work,
-)
+from runner.neurons.recording import as_on_paper, empty_trace
+from runner.neurons.state import COUNTS, Ending, Epochs, Options, Recording, Trace, Work
 from runner.neurons.training import train_epochs
 
 _COUNTS_RECORD = np.dtype((np.record, [(name, np.int64) for name in COUNTS]))
@@ -29,53 +23,54 @@ class Descent:
     """Gives the epochs of training, some at a time, each time with how the last one ended."""
 
     def __init__(self, problem: Problem, recording: Recording) -> None:
-        self.problem, learner = problem, problem.learner
-        self.recorder = recording.recorder(problem.start.shape[1])
-        self.runs_in_python = learner.has_own_rule or learner.activation.file is not None
-        self.counts: Counts = np.zeros(1, _COUNTS_RECORD)[0]
-        if self.runs_in_python:  # Python reads a record's fields slowly
-            self.counts = SimpleNamespace(**dict.fromkeys(COUNTS, 0))
+        self.problem, self.options = problem, _options(problem, recording)
+        (t,), rows, size = problem.targets, problem.examples.ends[0], problem.start.shape[1]
+        self.work = Work(
+            x=problem.x[:rows],
+            t=t[:rows],
+            order=np.arange(rows, dtype=np.int64),
+            w=parts.aligned(problem.start)[0, :size],
+            spare=np.zeros(size),
+            errors=np.empty(self.options.batch_size),
+            stop=problem.stop.flag,
+            trace=empty_trace(recording.most, size),
+        )
+        self.counts: Any = np.zeros(1, _COUNTS_RECORD)[0]
 
     def __iter__(self) -> Iterator[tuple[Epochs, Ending]]:
-        problem, learner = self.problem, self.problem.learner
-        options = _options(problem)
-        work = _work(problem, options)
-        if options.keeps_pocket:
+        problem, learner, work = self.problem, self.problem.learner, self.work
+        if learner.has_own_rule or learner.activation.file is not None:
+            run, error = train_epochs, learner.loss.error
+            activate = own_activation(learner) or learner.activation.definition.with_k()
+            self.counts = SimpleNamespace(**dict.fromkeys(COUNTS, 0))  # quicker than a record
+            most_at_once = 1  # a user's code is never called past the end of the run
+        else:
+            run, error = _compiled_epochs, parts.error(learner.loss)
+            activate = parts.activate(learner.activation.definition)
+            # Four epochs are scored almost as quickly as one, and tiny ones cost less than a call.
+            rows, width = problem.examples.x.shape
+            most_at_once = 4 + 4 * (100_000 // ((rows + 8) * (width + 8)))
+        if self.options.keeps_pocket:
             work.spare[:] = work.w
             self.counts.pocket_errors = count_errors(work.w, work.x, work.t, problem.readout, NEVER)
         rule = own_rule(learner, problem.examples)
-        if self.runs_in_python:
-            activate = own_activation(learner) or learner.activation.definition.with_k()
-            run, error = train_epochs, learner.loss.error
-        else:
-            activate = parts.activate(learner.activation.definition)
-            run, error = _compiled_epochs, parts.error(learner.loss)
-        setup = work, problem.readout, options, self.counts
+        setup = work, problem.readout, self.options, self.counts
 
         done, ending = 0, Ending.RUNNING
         while done <= learner.training.epochs and ending == Ending.RUNNING:
-            size = min(self._epochs_at_once(done), learner.training.epochs + 1 - done)
+            size = min(most_at_once, max(128, done), learner.training.epochs + 1 - done)
             moving, candidates = np.empty((2, size, *problem.start.shape))
-            found = Epochs(
-                moving, candidates, np.empty(size), np.empty(size), np.empty(size, np.int64)
-            )
-            count, code = run(done, found, activate, error, rule, self.recorder, setup)
+            found = Epochs(moving, candidates, *np.empty((3, size)))
+            count, code = run(done, found, activate, error, rule, setup)
             done, ending = done + count, Ending(code)
             yield Epochs._make([column[:count] for column in found]), ending
 
-    def _epochs_at_once(self, done: int) -> int:
-        """Four epochs are scored almost as quickly as one, and tiny ones cost less than a call."""
-        if self.runs_in_python:
-            return 1  # a user's code is never called past the end of the run
-        rows, width = self.problem.examples.x.shape
-        return min(4 + 4 * (100_000 // ((rows + 8) * (width + 8))), max(128, done))
-
     def trace(self, last_epoch: int) -> Trace:
-        units, threshold = self.problem.units, self.problem.learner.threshold
-        return trace_of(self.recorder, self.counts, last_epoch, units, threshold)
+        epochs = self.work.trace.epochs[: self.counts.recorded]
+        return as_on_paper(self.work.trace, int((epochs <= last_epoch).sum()), self.problem)
 
 
-def _options(problem: Problem) -> Options:
+def _options(problem: Problem, recording: Recording) -> Options:
     learner, training = problem.learner, problem.learner.training
     return Options(
         rates=problem.units.rates,
@@ -93,11 +88,5 @@ def _options(problem: Problem) -> Options:
         stops_when_clean=not learner.follows_gradient,
         tolerance=-1.0 if training.tolerance is None else training.tolerance,
         max_updates=training.max_updates or NEVER,
+        recording=recording,
     )
-
-
-def _work(problem: Problem, options: Options) -> Work:
-    (t,), rows = problem.targets, problem.examples.ends[0]
-    w = parts.aligned(problem.start)[0, : problem.start.shape[1]]
-    order, errors = np.arange(rows, dtype=np.int64), np.empty(options.batch_size)
-    return Work(problem.x[:rows], t[:rows], order, w, np.zeros(len(w)), errors, problem.stop.flag)

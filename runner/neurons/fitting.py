@@ -15,13 +15,13 @@ from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.units import WHOLE_LIMIT
 from runner.neurons.problem import NEVER, Stop, pose
-from runner.neurons.recording import NOTHING, Recording, Trace
 from runner.neurons.specs import Learner
-from runner.neurons.state import Ending, Integers
+from runner.neurons.state import Ending, Integers, Recording, Trace
 
 BLOW_UP = 1e6  # an unbounded output has diverged once its loss has grown by this factor
 TRAIN, VALIDATION = 0, 1
 ACCURACY, LOSS = 0, 1
+_NOTHING = Recording()
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Fit:
     snapshot_every: int
     last: Floats  # the moving weights and bias at the end, whichever were kept
     cycle: tuple[int, int] | None  # two epochs that ended on the same weights
-    trace: Trace | None
+    trace: Trace  # empty unless a recording was asked for
+    wrong_steps: int  # while recording: how many steps had a wrong row in them
 
     @property
     def weights(self) -> Floats:
@@ -54,7 +55,7 @@ def fit(
     examples: Examples,
     seed: int = 0,
     trial: int = 0,
-    recording: Recording = NOTHING,
+    recording: Recording = _NOTHING,
     stop: Stop | None = None,
 ) -> Fit:
     problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
@@ -82,10 +83,8 @@ def fit(
             if last >= first:
                 moving = found.moving[last - first, 0]
             if (best := int(kept[last]) - first) >= 0:
-                layer, kept_z = (
-                    units.value(found.candidates[best], int(found.copies[best])),
-                    z[best].copy(),
-                )
+                layer = units.value(found.candidates[best], int(found.copies[best]))
+                kept_z = z[best].copy()
             if code != Ending.RUNNING:
                 break
             first = end
@@ -104,7 +103,8 @@ def fit(
             snapshot_every=every,
             last=units.value(moving),
             cycle=cycle,
-            trace=solver.trace(last) if recording.most else None,
+            trace=solver.trace(last) if recording.most else solver.work.trace,
+            wrong_steps=int(solver.counts.wrong_steps),
         )
 
 
@@ -166,12 +166,8 @@ def _outcome(learner: Learner, ending: Ending) -> str:
 
 def _cycle(learner: Learner, snapshots: Floats, every: int) -> tuple[int, int] | None:
     """Find two epochs with the same weights. With a fixed order and rate, they recur for ever."""
-    training = learner.training
-    if (
-        learner.follows_gradient
-        or training.decay
-        or training.order not in ("stored", "shuffle_once")
-    ):
+    has_fixed_order = learner.training.order in ("stored", "shuffle_once")
+    if learner.follows_gradient or learner.training.decay or not has_fixed_order:
         return None
     seen: dict[bytes, int] = {}
     for place, snapshot in enumerate(snapshots):

@@ -19,10 +19,6 @@ Activate = Callable[[float, float], tuple[float, float]]  # (z, k) gives (y, slo
 Error = Callable[[float, float, float, float, float], float]  # as Loss.error
 OwnRule = Callable[[Floats, int, float], Floats] | None  # (w, row, rate) gives the new w
 
-# Counts that last from epoch to epoch, as the fields of one record.
-COUNTS = ("updates", "steps", "steps_held", "pocket_errors", "draws", "shown", "wrong", "recorded")
-Counts = Any
-
 
 class Ending(enum.IntEnum):
     RUNNING = 0
@@ -45,6 +41,26 @@ class Readout(NamedTuple):
     rounding: float  # the most that rounding can move a sum of whole numbers
 
 
+class Recording(NamedTuple):
+    """Which steps to record. Training ends once there are `most` of them."""
+
+    most: int = 0
+    skip: int = 0  # rows to pass over first
+    mistakes_every: int = 0  # 0 records every row; k records every kth step with a wrong row
+
+
+class Trace(NamedTuple):
+    """An entry for each recorded row."""
+
+    epochs: Integers
+    rows: Integers
+    ends_batch: Integers
+    z: Floats
+    outputs: Floats
+    before: Floats
+    after: Floats  # once the row's whole batch is applied
+
+
 class Options(NamedTuple):
     rates: tuple[float, float]  # for class 0 and class 1
     decay: float
@@ -61,6 +77,7 @@ class Options(NamedTuple):
     stops_when_clean: bool
     tolerance: float  # negative for none
     max_updates: int
+    recording: Recording
 
 
 class Work(NamedTuple):
@@ -73,6 +90,13 @@ class Work(NamedTuple):
     spare: Floats  # the pocket, or the sum for the average
     errors: Floats  # of the current batch
     stop: NDArray[np.uint8]  # set from another thread
+    trace: Trace
+
+
+# What is counted from epoch to epoch, in the fields of one record.
+COUNTS = ["updates", "steps", "steps_held", "pocket_errors", "draws"]
+COUNTS += ["shown", "wrong_steps", "recorded"]  # only while recording
+Setup = tuple[Work, Readout, Options, Any]  # the last is that record
 
 
 class Epochs(NamedTuple):
@@ -82,4 +106,4 @@ class Epochs(NamedTuple):
     candidates: Floats  # those that the run would return: the same, the pocket, or a sum
     copies: Floats  # how many layers a candidate is the sum of
     moved: Floats  # how far the weights went
-    updates: Integers
+    updates: Floats

@@ -8,22 +8,8 @@ import math
 from runner.neurons.fast.jit import compilable
 from runner.neurons.fast.scoring import count_errors, is_wrong, weighted_sum
 from runner.neurons.fast.vectors import add, add_row, copy, distance, prefetch, shrink, swap_in
-from runner.neurons.recording import Recorder, record_after, record_before
-from runner.neurons.state import (
-    Activate,
-    Counts,
-    Ending,
-    Epochs,
-    Error,
-    Integers,
-    Options,
-    OwnRule,
-    Readout,
-    Work,
-)
-
-# The arguments that stay the same from the first step to the last.
-Setup = tuple[Work, Readout, Options, Counts]
+from runner.neurons.recording import record_after, record_before
+from runner.neurons.state import Activate, Ending, Epochs, Error, Integers, OwnRule, Setup
 
 
 @compilable
@@ -57,18 +43,13 @@ def train_step(
 
 @compilable
 def train_epoch(
-    epoch: int,
-    activate: Activate,
-    error_of: Error,
-    own_rule: OwnRule,
-    recorder: Recorder,
-    setup: Setup,
+    epoch: int, activate: Activate, error_of: Error, own_rule: OwnRule, setup: Setup
 ) -> Ending:
     """Go through the training rows once."""
     work, readout, options, counts = setup
     order, updates_before = work.order, counts.updates
     slowing = 1 + options.decay * (epoch - 1)
-    is_recording = len(recorder.steps) > 0
+    is_recording = options.recording.most > 0
     if epoch <= options.shuffles_until:
         swap_in(order, 0, len(order), options.order_key, counts.draws)
         counts.draws += len(order)
@@ -79,8 +60,9 @@ def train_epoch(
             if first == len(order):
                 return Ending.CONVERGED
         batch = order[first : first + options.batch_size]
+        first_entry = counts.recorded
         if is_recording:
-            first_entry = record_before(recorder, epoch, batch, activate, work, readout, counts)
+            record_before(epoch, batch, activate, setup)
 
         if own_rule is None:
             prefetch(work.x, order, first, options.batch_size)
@@ -94,7 +76,7 @@ def train_epoch(
             counts.updates += 1
             if options.keeps_pocket:
                 fill_pocket(setup)
-        if is_recording and record_after(recorder, first_entry, work.w, counts):
+        if is_recording and record_after(first_entry, setup):
             return Ending.STOPPED
         if work.stop[0]:
             return Ending.STOPPED
@@ -115,7 +97,6 @@ def train_epochs(
     activate: Activate,
     error_of: Error,
     own_rule: OwnRule,
-    recorder: Recorder,
     setup: Setup,
 ) -> tuple[int, int]:
     """Fill `found` with epochs. Return how many there were, and how the last one ended."""
@@ -124,7 +105,7 @@ def train_epochs(
         ending, updates_before = Ending.RUNNING, counts.updates
         copy(found.moving[i, 0], work.w)
         if first_epoch + i > 0:  # epoch 0 is the start
-            ending = train_epoch(first_epoch + i, activate, error_of, own_rule, recorder, setup)
+            ending = train_epoch(first_epoch + i, activate, error_of, own_rule, setup)
             add_to_average(setup)
         found.moved[i] = distance(found.moving[i, 0], work.w)
         found.updates[i] = counts.updates - updates_before

@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 from runner.analysis.activations import STEEPNESSES, compare_activations
+from runner.neurons.activations import ACTIVATIONS
 
 FUNCTIONS = {
     "step": lambda z: 1.0 * (z >= 0),
@@ -34,7 +35,7 @@ def case(request):
 
 def test_outputs_side_by_side(case):
     _, z, found = case
-    assert list(found.outputs) == list(FUNCTIONS)
+    assert list(found.outputs) == [name for name in ACTIVATIONS if name != "custom"]
     assert found.table_rows[[0, -1]].tolist() == [z.argmin(), z.argmax()]
     for name, function in FUNCTIONS.items():
         assert found.outputs[name] == pytest.approx(function(z[found.table_rows]))
@@ -50,8 +51,8 @@ def test_nudges(case):
     directions = np.round(normals, 4).reshape(4, 4)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     shifts = np.vstack([directions, -directions]) @ np.c_[X, np.ones(len(X))].T * np.linalg.norm(w)
-    assert len(found.nudges) == 6 * 9
-    for nudge in found.nudges:
+    assert len(found.nudges) == len(found.outputs) * 9
+    for nudge in (nudge for nudge in found.nudges if nudge.activation in FUNCTIONS):
         name, moved = nudge.activation, z + nudge.amount * shifts
         change = abs(FUNCTIONS[name](moved) - FUNCTIONS[name](z))
         assert nudge.mean_output_change == pytest.approx(change.mean())

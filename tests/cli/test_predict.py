@@ -13,6 +13,7 @@ from support import inside, records, served, write
 
 import runner
 from runner.datasets.fashion import SHIPPED_PAIR
+from runner.neurons.activations import ACTIVATIONS
 
 RANDOM = np.random.RandomState(0)
 PEOPLE = pd.DataFrame(
@@ -151,3 +152,12 @@ def test_mlflow_serves_the_model(people, store):
             f"{address}/invocations", json={"dataframe_records": rows}, timeout=30
         )
     assert [row["output"] for row in answer.json()["predictions"]] == pytest.approx(by_hand(people))
+
+
+@pytest.mark.parametrize("name", [name for name in ACTIVATIONS if name != "custom"])
+def test_the_model_carries_every_activation(store, name):
+    found = runner.sweep(dataset="blobs", activation=name, track=True, analysis="none")
+    x = pd.DataFrame(np.random.RandomState(1).normal(0, 3, (20, 2)), columns=["x1", "x2"])
+    answer = mlflow.pyfunc.load_model(model_of(store, found.best.run_id)).predict(x)
+    assert list(answer.output) == list(found.best.outputs(x))
+    assert list(answer["class"]) == list(found.best.predict(x))

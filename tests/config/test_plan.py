@@ -5,11 +5,11 @@ import shlex
 from pathlib import Path
 
 import pytest
+from settings_table import as_markdown
 from support import ROOT, inside, write
 
 from runner.config.params import command_for, params_of
 from runner.config.plan import make_plan
-from runner.config.reference import as_markdown
 from runner.errors import BadInput
 
 

@@ -9,7 +9,7 @@ from naive import CORNERS, Neuron, cloud, result_of
 
 import runner
 from runner.analysis.steps import replay
-from runner.neurons.recording import Recording
+from runner.neurons.state import Recording
 
 TIES = st.sampled_from(["one", "zero", "mistake"])
 

@@ -11,7 +11,7 @@ def power_of_two(k: int) -> float:
     return math.ldexp(1.0, k)
 
 
-def _reduce(x: float) -> tuple[int, float]:
+def reduced(x: float) -> tuple[int, float]:
     """Return k and s such that e**x = (1 + s) * 2**k."""
     k = math.floor(x * 1.4426950408889634 + 0.5)
     r = (x - k * 6.93147180369123816490e-01) - k * 1.90821492927058770002e-10  # x - k ln 2
@@ -28,17 +28,14 @@ def exp(x: float) -> float:
     """Return e**x, for x <= 0."""
     if not x > -700:
         return 0.0
-    k, s = _reduce(x)
+    k, s = reduced(x)
     return (1 + s) * power_of_two(k)
 
 
 def expm1(x: float) -> float:
     """Return e**x - 1, for x <= 0, with all its digits even near 0."""
     if x > -700:
-        k, s = _reduce(x)
+        k, s = reduced(x)
         if k == 0:
             return s
     return exp(x) - 1
-
-
-FUNCTIONS = (_reduce, exp, expm1)

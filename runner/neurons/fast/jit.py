@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 from numba.extending import overload, register_jitable
 
 from runner.files import cache_folder, source_hash
@@ -23,6 +22,7 @@ _CACHE /= source_hash("neurons/**/*.py", "streams.py")
 # Python allocates every array, so the compiled code need not count references (`_nrt`).
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _lock = threading.RLock()
+_say_once = functools.cache(logging.getLogger(__name__).info)
 
 
 def _build(decorator: Any, function: Any) -> Any:
@@ -32,7 +32,9 @@ def _build(decorator: Any, function: Any) -> Any:
         try:
             for _ in range(2):
                 try:
-                    _CACHE.mkdir(parents=True, exist_ok=True)
+                    if not _CACHE.exists():
+                        _say_once("Compiling the training loop; later runs skip this.")
+                        _CACHE.mkdir(parents=True, exist_ok=True)
                     tempfile.TemporaryFile(dir=_CACHE).close()  # else Numba picks another folder
                     return decorator(cache=True, **_OPTIONS)(function)
                 except Exception:
@@ -50,8 +52,8 @@ def compiled(function: F) -> F:
     def call(*arguments: Any) -> Any:
         if not made:
             types = tuple(map(numba.typeof, arguments))
-            options = {"nogil": True, "no_cfunc_wrapper": True}
-            made.append(_build(functools.partial(numba.njit, types, **options), function))
+            njit = functools.partial(numba.njit, types, nogil=True, no_cfunc_wrapper=True)
+            made.append(_build(njit, function))
         return made[0](*arguments)
 
     return cast(F, call)
@@ -65,42 +67,20 @@ def compilable(function: F) -> F:
 def kernel(function: F) -> F:
     """Make a function machine code, whoever calls it."""
     call = compiled(function)
-    options = _OPTIONS | {"forceinline": True}
-    overload(call, jit_options=options, strict=False)(lambda *_: function)
+    overload(call, jit_options=_OPTIONS | {"forceinline": True}, strict=False)(lambda *_: function)
     return call
 
 
-class _Pointer:
-    """A compiled function, which Numba takes by its address alone, as it does a C function."""
+class FunctionValue:
+    """A function of floats as machine code, which one compiled loop can take as an argument."""
 
-    def __init__(self, made: Any, signature: Any) -> None:
-        self.made, self.address = made, made.address
-        self._numba_type_ = numba.types.ExternalFunctionPointer(signature, _address_of)
+    def __init__(self, function: Any, name: str, arguments: int, results: int = 1) -> None:
+        function.__qualname__ = name  # each needs its own files in the cache
+        returned = numba.float64 if results == 1 else numba.types.UniTuple(numba.float64, results)
+        signature = returned(*[numba.float64] * arguments)
+        self.made = _build(functools.partial(numba.cfunc, signature), function)
+        # Numba takes it by its address alone, as it does a C function, which is quickest.
+        self._numba_type_ = numba.types.ExternalFunctionPointer(signature, FunctionValue.address)
 
-
-def _address_of(pointer: _Pointer) -> int:
-    return int(pointer.address)
-
-
-def as_value(function: Any, name: str, arguments: int, results: int = 1) -> Any:
-    """Compile a function of floats, to be passed to machine code that serves all such functions."""
-    function.__qualname__ = name  # each needs its own files in the cache
-    returned = numba.float64 if results == 1 else numba.types.UniTuple(numba.float64, results)
-    signature = returned(*[numba.float64] * arguments)
-    return _Pointer(_build(functools.partial(numba.cfunc, signature), function), signature)
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    announced = False
-
-    def on_start(self, compilation: Any) -> None:
-        name = compilation.data["dispatcher"].py_func.__name__
-        if name == "train_epochs" and not self.announced:
-            self.announced = True
-            logging.getLogger(__name__).info("Compiling the training loop; later runs skip this.")
-
-    def on_end(self, compilation: Any) -> None:
-        """Only the start is news."""
-
-
-event.register("numba:compile", _Announcer())
+    def address(self) -> int:
+        return int(self.made.address)

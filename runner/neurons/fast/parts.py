@@ -12,18 +12,18 @@ from numba.extending import overload
 from runner.examples import Floats, Inputs, Labels
 from runner.neurons.activations import Activation
 from runner.neurons.fast import exp
-from runner.neurons.fast.jit import as_value, compilable, compiled
-from runner.neurons.fast.scoring import RowLoss, fill_outputs, fill_scores, fill_z
+from runner.neurons.fast.jit import FunctionValue, compilable, compiled
+from runner.neurons.fast.scoring import fill_outputs, fill_scores, fill_z
 from runner.neurons.fast.vectors import as_bytes
 from runner.neurons.losses import Loss
 from runner.neurons.own import own_activation
 from runner.neurons.problem import Problem, targets_of
 from runner.neurons.specs import Learner
-from runner.neurons.state import Activate, Epochs, Error, Readout, Targets
+from runner.neurons.state import Epochs, Readout, Targets
 
 _compiled_scores, _compiled_outputs = compiled(fill_scores), compiled(fill_outputs)
 _callable_from_machine_code = functools.cache(compilable)
-for _function in exp.FUNCTIONS:
+for _function in (exp.reduced, exp.exp, exp.expm1):
     compilable(_function)
 
 
@@ -36,29 +36,25 @@ def _power_from_its_bits(k: Any) -> Any:
 
 
 @functools.cache
-def activate(activation: Activation) -> Activate:
+def activate(activation: Activation) -> Any:
     _callable_from_machine_code(activation.function)
-    made: Activate = as_value(activation.with_k(), activation.function.__name__, 2, results=2)
-    return made
+    return FunctionValue(activation.with_k(), activation.function.__name__, 2, results=2)
 
 
 @functools.cache
-def error(loss: Loss) -> Error:
-    made: Error = as_value(loss.error, loss.error.__qualname__, 5)
-    return made
+def error(loss: Loss) -> Any:
+    return FunctionValue(loss.error, loss.error.__qualname__, 5)
 
 
 @functools.cache
-def _row_loss(activation: Activation, loss: Loss) -> RowLoss:
+def _row_loss(activation: Activation, loss: Loss) -> Any:
     """Compile the two together, so that an output which the loss does not use is skipped."""
     function = _callable_from_machine_code(activation.function)
     value = _callable_from_machine_code(loss.value)
     name = f"{type(loss).__name__}_{function.__name__}"
     if activation.parameter:
-        made: RowLoss = as_value(lambda t, z, k: value(t, z, function(z, k)[0], k), name, 3)
-    else:
-        made = as_value(lambda t, z, k: value(t, z, function(z)[0], k), name, 3)
-    return made
+        return FunctionValue(lambda t, z, k: value(t, z, function(z, k)[0], k), name, 3)
+    return FunctionValue(lambda t, z, k: value(t, z, function(z)[0], k), name, 3)
 
 
 def _score(
