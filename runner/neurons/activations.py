@@ -67,6 +67,7 @@ TIE = Setting(
 )
 THRESHOLD = Setting(number(), "where the output turns to 1")
 STEEPNESS = Setting(number(0, above=True), "the factor on z")
+LEAK = Setting(number(0, 1), "the slope below 0")
 FILE = Setting(PATH, "a Python file with activate(z), which returns the output and its slope")
 
 
@@ -87,6 +88,14 @@ def sigmoid(z: float, steepness: float) -> tuple[float, float]:
     return y, steepness * e / ((1 + e) * (1 + e))
 
 
+@activation("bipolar_sigmoid", targets=(-1, 1), steepness=STEEPNESS)
+def bipolar_sigmoid(z: float, steepness: float) -> tuple[float, float]:
+    """2 * sigmoid(z) - 1, which runs from -1 to 1."""
+    e = exp(-abs(steepness * z))
+    y = math.copysign(expm1(-abs(steepness * z)) / (1 + e), z)
+    return y, 2 * steepness * e / ((1 + e) * (1 + e))
+
+
 @activation("tanh", targets=(-1, 1))
 def tanh(z: float) -> tuple[float, float]:
     """(1 - exp(-2z)) / (1 + exp(-2z))."""
@@ -100,6 +109,14 @@ def relu(z: float) -> tuple[float, float]:
     """max(0, z). The slope at 0 is 1, so that training can leave a zero start."""
     if z < 0:
         return 0.0, 0.0
+    return z, 1.0
+
+
+@activation("leaky_relu", cut=0.5, is_bounded=False, leak=LEAK)
+def leaky_relu(z: float, leak: float) -> tuple[float, float]:
+    """z from 0 upwards, and leak * z below, so that the neuron never stops learning."""
+    if z < 0:
+        return leak * z, leak
     return z, 1.0
 
 
