@@ -17,13 +17,15 @@ FUNCTIONS = {
     "sigmoid": expit,
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0),
+    "bipolar_sigmoid": lambda z: 2 * expit(z) - 1,
+    "leaky_relu": lambda z: np.where(z < 0, 0.01 * z, z),
     "linear": lambda z: z,
 }
 X, Y = map(np.array, cloud(rows=60))
 
 
 def classes(name, z):
-    return FUNCTIONS[name](z) >= (0 if name == "tanh" else 0.5)
+    return FUNCTIONS[name](z) >= (0 if name in ("tanh", "bipolar_sigmoid") else 0.5)
 
 
 @pytest.fixture(params=[{"activation": "sigmoid"}, {"activation": "threshold", "threshold": 0.7}])

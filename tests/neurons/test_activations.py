@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from naive import sigmoid
 
+import runner
 from runner.analysis.activations import plain_learner
 from runner.neurons import activations
 from runner.neurons.activations import ACTIVATIONS
@@ -31,7 +32,10 @@ def test_exp_against_the_math_module():
     assert (exp(-700), expm1(-700)) == (exp(-math.inf), expm1(-math.inf)) == (0, -1)
 
 
-@pytest.mark.parametrize(("name", "function"), [("sigmoid", sigmoid), ("tanh", math.tanh)])
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [("sigmoid", sigmoid), ("tanh", math.tanh), ("bipolar_sigmoid", lambda z: math.tanh(z / 2))],
+)
 def test_outputs_against_the_math_module(name, function):
     found = parts.outputs(plain_learner(name), np.array(ZS)).tolist()
     assert worst_ulps(found, map(function, ZS)) <= 4
@@ -68,6 +72,22 @@ def test_the_error_is_minus_the_derivative_of_the_loss(name):
             )
             error = loss.error(t, z, *function(z, 2.5), 2.5)
             assert error == pytest.approx((below - above) / 2e-6, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("settings", "weight", "bias"),
+    [
+        # z = -2, so y = -0.2 and the error is (1 + 0.2) * 0.1.
+        ({"activation": "leaky_relu", "activation.leak": 0.1, "neuron.weights": [-1]}, -0.76, 0.12),
+        # z = 0, so y = 0 and the slope is half the steepness.
+        ({"activation": "bipolar_sigmoid", "activation.steepness": 3}, 3, 1.5),
+    ],
+)
+def test_one_step_by_hand(settings, weight, bias):
+    words = ["dataset=points", "dataset.x=[[2],[5]]", "dataset.y=[1,0]", "training.max_updates=1"]
+    words += [f"{key}={value}" for key, value in settings.items()]
+    run = runner.run(*words, "training.learning_rate=1")
+    assert (*run.weights, run.bias) == pytest.approx((weight, bias))
 
 
 def test_relu_can_leave_a_zero_start():
