@@ -7,10 +7,21 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from runner.datasets.readers.layout import Layout
+from runner.datasets.readers.layout import Column, Layout
 from runner.examples import Inputs, Labels
 from runner.registry import Registry
-from runner.settings import NULL, Allowed, Named, number, one_of, setting, settings_of, whole
+from runner.settings import (
+    NULL,
+    TEXT,
+    Allowed,
+    Named,
+    list_of,
+    number,
+    one_of,
+    setting,
+    settings_of,
+    whole,
+)
 
 TRAIN, VALIDATION, TEST = range(3)
 
@@ -88,6 +99,39 @@ class DatasetSpec(Named):
         if self.test_share:
             later["test_fraction"] = 0.0
         return replace(self, **later)
+
+
+_COLUMN = Allowed(
+    "a column's name, or its position from 0",
+    lambda value: value if type(value) is int else TEXT.convert(value),
+    is_text=True,
+)
+_COLUMNS = list_of(_COLUMN, "a list of names, or of positions from 0")
+
+
+@dataclass(frozen=True)
+class TableSpec(DatasetSpec):
+    """What the user chose about the columns of a table."""
+
+    target: Column = setting(_COLUMN, "the column with the classes; -1 is the last")
+    features: tuple[Column, ...] | None = setting(
+        NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
+    )
+    classes: tuple[str, str] | None = setting(
+        NULL | list_of(TEXT, "[negative,positive], by label, or rest", 2),
+        "the two classes; rows of any other are left out",
+    )
+    categorical: tuple[Column, ...] | None = setting(
+        NULL | _COLUMNS, "columns to encode as categories even though they hold numbers"
+    )
+    missing: str = setting(
+        one_of("refuse", "drop", "fill"),
+        "for cells that are empty or not numbers: drop the row, or fill in the training median",
+    )
+    split: Column | None = setting(
+        NULL | _COLUMN, "a column that marks rows as train, validation or test (or 1 for test)"
+    )
+    test_fraction: float = fraction("the share of rows set aside to test")
 
 
 DATASETS: Registry[type[DatasetSpec]] = Registry("dataset")

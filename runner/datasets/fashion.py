@@ -55,12 +55,8 @@ class Fashion(DatasetSpec):
         return self
 
     def load(self, key: int) -> Table:
-        named = {NAMES.index(name) for name in self.classes if name != "rest"}
-        negative, positive = (
-            tuple(set(range(10)) - named) if name == "rest" else (NAMES.index(name),)
-            for name in self.classes
-        )
-        wanted = tuple(sorted(negative + positive))
+        named = [NAMES.index(name) for name in self.classes if name != "rest"]
+        wanted = tuple(range(10) if "rest" in self.classes else sorted(named))
         if self.path is not None:
             images, labels, part = select(fashion_files.read_folder(Path(self.path)), wanted)
         elif wanted == SHIPPED_LABELS:
@@ -71,7 +67,8 @@ class Fashion(DatasetSpec):
         if self.test_size is not None:  # the test images come last
             end = np.count_nonzero(part == TRAIN) + self.test_size
             images, labels, part = images[:end], labels[:end], part[:end]
-        y = np.isin(labels, positive).astype(np.uint8)
+        is_positive = labels != named[0] if self.classes[1] == "rest" else labels == named[-1]
+        y = is_positive.astype(np.uint8)
         return Table(images, y, PIXELS, self.classes, 255, part, image_shape=(28, 28))
 
 

@@ -37,8 +37,8 @@ _HOW_TO_GET_IT = (
 log = logging.getLogger(__name__)
 
 
-class _Unusable(Exception):
-    """Why a file is not the official one."""
+def _unusable(origin: Path | str, reason: str) -> BadInput:
+    return BadInput(f"{origin} {reason}. {_HOW_TO_GET_IT}")
 
 
 @functools.lru_cache(maxsize=1)
@@ -48,11 +48,8 @@ def read_folder(folder: Path) -> Parts:
         spellings = (f"{name}.gz", name, name.replace("-idx", ".idx"))
         files = [folder / spelling for spelling in spellings if (folder / spelling).is_file()]
         if not files:
-            raise BadInput(f"{folder} does not hold {name}.gz. {_HOW_TO_GET_IT}")
-        try:
-            contents.append(_unpack(files[0], name))
-        except _Unusable as reason:
-            raise BadInput(f"{files[0]} {reason}. {_HOW_TO_GET_IT}") from None
+            raise _unusable(folder, f"does not hold {name}.gz")
+        contents.append(_unpack(files[0], name, origin=files[0]))
     return _arrays(contents)
 
 
@@ -64,14 +61,10 @@ def find() -> Parts:
 
 def _cached(name: str) -> bytes:
     cached = cache_folder() / "fashion-mnist" / name
-    with contextlib.suppress(_Unusable):
-        return _unpack(cached, name)
+    with contextlib.suppress(BadInput):
+        return _unpack(cached, name, origin=cached)
     installed = DEBIAN_FOLDER / f"{name}.gz"
-    try:
-        content = _unpack(installed, name) if installed.is_file() else _download(name)
-    except _Unusable as reason:
-        origin = installed if installed.is_file() else f"The download of {name}.gz"
-        raise BadInput(f"{origin} {reason}. {_HOW_TO_GET_IT}") from None
+    content = _unpack(installed, name, installed) if installed.is_file() else _download(name)
     with contextlib.suppress(OSError):  # without a cache, the next run is only slower
         cached.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
@@ -83,9 +76,10 @@ def _cached(name: str) -> bytes:
 def _download(name: str) -> bytes:
     import pooch
 
+    origin = f"The download of {name}.gz"
     home = os.environ.get("NEURON_FASHION_URL", PUBLISHER)
     if not home:
-        raise _Unusable("is turned off")
+        raise _unusable(origin, "is turned off")
     url = f"{home.rstrip('/')}/{name}.gz"
     log.info("Downloading Fashion-MNIST's %s.gz, this once.", name)
     with tempfile.TemporaryDirectory() as scratch:
@@ -93,25 +87,25 @@ def _download(name: str) -> bytes:
         try:
             pooch.HTTPDownloader(progressbar=True, timeout=20)(url, str(file), None)
         except OSError as error:
-            raise _Unusable(f"failed ({type(error).__name__})") from None
-        return _unpack(file, name)
+            raise _unusable(origin, f"failed ({type(error).__name__})") from None
+        return _unpack(file, name, origin)
 
 
-def _unpack(file: Path, name: str) -> bytes:
+def _unpack(file: Path, name: str, origin: Path | str) -> bytes:
     try:
         with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as stream:
             content = stream.read(_LARGEST_FILE + 1)
     except gzip.BadGzipFile:
         is_page = file.read_bytes().lstrip().startswith(b"<")
-        raise _Unusable("is a web page, not data" if is_page else "is not a gzip file") from None
+        reason = "is a web page, not data" if is_page else "is not a gzip file"
+        raise _unusable(origin, reason) from None
     except (EOFError, zlib.error):
-        raise _Unusable("is cut short or damaged") from None
+        raise _unusable(origin, "is cut short or damaged") from None
     except OSError as error:
-        raise _Unusable(f"cannot be read: {error.strerror}") from None
+        raise _unusable(origin, f"cannot be read: {error.strerror}") from None
     if hashlib.sha256(content).hexdigest() != SHA256[name]:
-        raise _Unusable(
-            "is not Fashion-MNIST: its SHA-256 differs (digit MNIST uses the same file names)"
-        )
+        reason = "is not Fashion-MNIST: its SHA-256 differs (digit MNIST uses the same file names)"
+        raise _unusable(origin, reason)
     return content
 
 

@@ -1,14 +1,13 @@
 """The lecture's three features of an e-mail."""
 
 import codecs
-import email
 import email.errors
 import email.header
-import email.message
 import html
 import mailbox
 import re
 from collections.abc import Iterator
+from email.message import Message
 from pathlib import Path
 
 from runner.errors import BadInput
@@ -35,9 +34,10 @@ def word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(longest_first)})(?!\w)", re.IGNORECASE)
 
 
-def features(message: email.message.Message, words: re.Pattern[str]) -> tuple[int, float, int]:
+def features(message: Message, words: re.Pattern[str]) -> tuple[int, float, int]:
     subject = _subject(message)
-    suspicious, links = len(words.findall(subject)), 0
+    suspicious = len(words.findall(subject))
+    links = 0
     for part in _text_parts(message):
         payload = part.get_payload(decode=True)
         text = _decode(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
@@ -50,23 +50,23 @@ def features(message: email.message.Message, words: re.Pattern[str]) -> tuple[in
     return suspicious, round(capitals / max(letters, 1), 4), links
 
 
-def _text_parts(part: email.message.Message) -> list[email.message.Message]:
+def _text_parts(part: Message) -> list[Message]:
     """What a reader sees: no attachments, and only the last of several versions of one text."""
     if part.get_content_disposition() == "attachment":
         return []
     children = part.get_payload()
     if not isinstance(children, list):
         return [part] if part.get_content_maintype() in ("text", "multipart") else []
-    texts: list[email.message.Message] = []
+    texts: list[Message] = []
     for child in children:
-        found = _text_parts(child) if isinstance(child, email.message.Message) else []
+        found = _text_parts(child) if isinstance(child, Message) else []
         if found and part.get_content_subtype() == "alternative":
             texts.clear()
         texts += found
     return texts
 
 
-def _subject(message: email.message.Message) -> str:
+def _subject(message: Message) -> str:
     raw = message.get("Subject", "")
     try:
         pieces = email.header.decode_header(raw)
@@ -84,7 +84,7 @@ def _decode(content: bytes | str, charset: str | None) -> str:
         return content.decode("utf-8", "replace")
 
 
-def read_messages(path: Path) -> Iterator[tuple[Path, email.message.Message]]:
+def read_messages(path: Path) -> Iterator[tuple[Path, Message]]:
     """The messages in one file, an .mbox file, or a folder and those below it."""
     files = [path]
     if path.is_dir():

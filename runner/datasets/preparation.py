@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.datasets import fashion_files
-from runner.datasets.base import DatasetSpec, Table
-from runner.datasets.splitting import UNUSED, assign_parts, flip_labels, is_random
+from runner.datasets.base import TEST, TRAIN, VALIDATION, DatasetSpec, Table
 from runner.datasets.transform import Transform, fit_transform
-from runner.examples import Examples, Indices
-from runner.streams import stream
+from runner.errors import BadInput
+from runner.examples import Examples, Indices, Labels
+from runner.streams import stream, uniforms
+
+UNUSED = 3  # the part of the rows that max_train_rows leaves out
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,8 @@ def load_table(spec: DatasetSpec, seed: int, trial: int = 0) -> Table:
 def prepare(
     spec: DatasetSpec, seed: int, trial: int = 0, fold: tuple[int, int] | None = None
 ) -> Data:
-    if not is_random(spec) and fold is None:
+    chances = (spec.test_share, spec.validation_fraction, spec.noise, spec.max_train_rows)
+    if not (spec.is_drawn or any(chances) or fold):  # the seed changes no row, part or label
         seed = trial = 0
     with _lock:
         return _prepare(spec, seed, trial, fold)
@@ -61,7 +64,7 @@ def _stored_table(source: DatasetSpec) -> Table:
 @functools.lru_cache(maxsize=2)
 def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | None) -> Data:
     table = load_table(spec, seed, trial)
-    part = assign_parts(spec, table, seed, trial, fold)
+    part = _assign_parts(spec, table, seed, trial, fold)
     train, validation, test = np.bincount(part, minlength=UNUSED).cumsum()[:UNUSED].tolist()
     if (part[:-1] <= part[1:]).all():
         rows, x, y = np.arange(test), table.x[:test], table.y[:test]
@@ -69,8 +72,71 @@ def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | N
         rows = np.argsort(part, kind="stable")[:test]
         x, y = table.x[rows], table.y[rows]
     if spec.noise:
-        y = flip_labels(y, validation, spec.noise, seed, trial)
+        flipped = _shuffled(validation, seed, trial, "noise")[: round(spec.noise * validation)]
+        y = y.copy()
+        y[flipped] ^= 1
     transform = fit_transform(spec, x, table.divisor, train)
     x, divisor = transform.apply(x, table.divisor)
     examples = Examples(np.ascontiguousarray(x), y, (train, validation, test), divisor)
     return Data(table, rows, transform, examples)
+
+
+def _assign_parts(
+    spec: DatasetSpec, table: Table, seed: int, trial: int, fold: tuple[int, int] | None
+) -> Labels:
+    """The part of each row, by stratified and seeded choices. `fold` is (which, of how many)."""
+    part = np.zeros(len(table.y), np.uint8) if table.part is None else table.part.copy()
+
+    def training_rows(purpose: str) -> list[Indices]:
+        """The training rows of each class, shuffled."""
+        rows = np.flatnonzero(part == TRAIN)
+        rows = rows[_shuffled(len(rows), seed, trial, purpose)]
+        return [rows[table.y[rows] == label] for label in (0, 1)]
+
+    for role, key, share in (
+        (TEST, "test_fraction", spec.test_share),
+        (VALIDATION, "validation_fraction", spec.validation_fraction),
+    ):
+        if not share:
+            continue
+        if (part == role).any():
+            raise BadInput(f"The data has such rows already, so dataset.{key} must be 0.")
+        for name, rows in zip(table.classes, training_rows(key), strict=True):
+            if len(rows) < 2:
+                raise BadInput(
+                    f"Class {name} has {len(rows)} training row(s), too few to set some aside. "
+                    f"Use dataset.{key}=0, or more rows."
+                )
+            part[rows[: _some_of(len(rows), share * len(rows))]] = role
+
+    if spec.max_train_rows is not None:
+        negatives, positives = training_rows("sample")
+        size, available = spec.max_train_rows, len(negatives) + len(positives)
+        if size < available:
+            wanted = _some_of(size, size * len(positives) / available)
+            wanted = min(max(wanted, size - len(negatives)), len(positives))
+            part[positives[wanted:]] = UNUSED
+            part[negatives[size - wanted :]] = UNUSED
+
+    if fold is not None:
+        which, folds = fold
+        if (part == VALIDATION).any():
+            raise BadInput("folds makes its own validation rows. Remove the others, or folds.")
+        by_class = training_rows("folds")
+        fewest = min(map(len, by_class))
+        if folds > fewest:
+            raise BadInput(
+                f"folds={folds} needs that many training rows of each class, but one class has "
+                f"{fewest}. Use fewer folds or more rows."
+            )
+        part[np.concatenate(by_class)[which::folds]] = VALIDATION
+    return part
+
+
+def _shuffled(count: int, seed: int, trial: int, purpose: str) -> Indices:
+    return np.argsort(uniforms(stream(seed, trial, purpose), count), kind="stable")
+
+
+def _some_of(total: int, ideal: float) -> int:
+    """The whole number nearest to the ideal that is neither none nor all of the total."""
+    return min(max(round(ideal), 1), total - 1)

@@ -16,6 +16,7 @@ from runner.settings import NULL, PATH, TEXT, list_of, setting
 
 SHIPPED_TABLE = Path(__file__).parent / "data" / "spamassassin.csv"
 CLASSES = ("ham", "spam")
+_HEADER = ",".join((*mail.FEATURES, "spam"))
 
 
 @dataset("spam")
@@ -49,7 +50,7 @@ def read_table(path: Path, words: tuple[str, ...] | None) -> Floats:
         return extract(path, words)
     header, *lines = read_text(path, most_megabytes=100).splitlines() or [""]
     with contextlib.suppress(ValueError):
-        if header == ",".join((*mail.FEATURES, "spam")) and lines:
+        if header == _HEADER and lines:
             rows = np.loadtxt(lines, delimiter=",", ndmin=2).reshape(len(lines), 4)
             if np.isfinite(rows).all() and set(rows[:, 3].tolist()) == {0, 1}:
                 return rows
@@ -59,7 +60,7 @@ def read_table(path: Path, words: tuple[str, ...] | None) -> Floats:
 
 
 def save_table(rows: Floats, target: Path) -> None:
-    np.savetxt(target, rows, "%.10g", ",", header=",".join((*mail.FEATURES, "spam")), comments="")
+    np.savetxt(target, rows, "%.10g", ",", header=_HEADER, comments="")
 
 
 def extract(folder: Path, words: tuple[str, ...] | None = None) -> Floats:

@@ -64,8 +64,8 @@ def fit_transform(spec: Any, x: Inputs, divisor: int, training_rows: int) -> Tra
         medians = np.nanmedian(np.where(np.isnan(training).all(axis=0), 0, training), axis=0)
         transform = replace(transform, fill=np.array([float(f"{m:.15g}") for m in medians]))
     if spec.degree > 1:
-        products = _products(transform.apply(training, divisor), spec.degree, len(x))
-        transform = replace(transform, products=products)
+        values, over = transform.apply(training, divisor)
+        transform = replace(transform, products=_products(values / over, spec.degree, len(x)))
     if spec.scale == "none":
         return transform
     values, divisor = transform.apply(training, divisor)
@@ -81,25 +81,24 @@ def fit_transform(spec: Any, x: Inputs, divisor: int, training_rows: int) -> Tra
     return replace(transform, offset=offset, scale=np.where((low == high) | (scale == 0), 1, scale))
 
 
-def _products(training: tuple[Inputs, int], degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
-    x = training[0] / training[1]
+def _products(x: Floats, degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
     # The square of a 0/1 or -1/+1 input adds nothing.
     is_switch = ((x == 0) | (x == 1)).all(axis=0) | (abs(x) == 1).all(axis=0)
     width = x.shape[1]
     choose = itertools.combinations if is_switch.all() else itertools.combinations_with_replacement
-    spare = [0 if is_switch.all() else size - 1 for size in range(2, degree + 1)]
-    count = sum(math.comb(width + extra, size) for size, extra in enumerate(spare, 2))
+    sizes = range(2, degree + 1)
+    count = sum(math.comb(width if is_switch.all() else width + size - 1, size) for size in sizes)
     if count > MOST_PRODUCTS or (count + width) * rows > MOST_CELLS:
         raise BadInput(
             f"dataset.degree={degree} would add {count:,} features to {rows:,} rows; the limits "
             f"are {MOST_PRODUCTS:,} products and {MOST_CELLS:,} cells. Lower the degree."
         )
-    terms = (term for size in range(2, degree + 1) for term in choose(range(width), size))
-    return tuple(
-        term
-        for term in terms
-        if not any(a == b and is_switch[a] for a, b in itertools.pairwise(term))
-    )
+    products = []
+    for size in sizes:
+        for term in choose(range(width), size):
+            if not any(a == b and is_switch[a] for a, b in itertools.pairwise(term)):
+                products.append(term)
+    return tuple(products)
 
 
 def _with_products(x: Floats, products: tuple[tuple[int, ...], ...]) -> Floats:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT
 
 from runner import BadInput
 from runner.datasets import fashion
 
+REBUILD = ROOT / "tests" / "tools" / "rebuild_data.py"
 OFFICIAL = Path("/usr/share/datasets/fashion-mnist")
 
 
@@ -91,7 +93,7 @@ def test_classes_equal_the_official_files(prepared, official, settings, negative
 
 @pytest.mark.system
 def test_the_rebuild_command_gives_the_shipped_pair():
-    command = [sys.executable, "-m", "runner.datasets.rebuild", "fashion", OFFICIAL, "out.npz"]
+    command = [sys.executable, REBUILD, "fashion", OFFICIAL, "out.npz"]
     subprocess.run(command, check=True)
     with np.load("out.npz") as rebuilt, np.load(fashion.SHIPPED_PAIR) as shipped:
         np.testing.assert_equal(dict(rebuilt), dict(shipped))

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import ROOT
 
 from runner import BadInput
 
+REBUILD = ROOT / "tests" / "tools" / "rebuild_data.py"
 OWN = ("spam", "path=mail", "test_fraction=0")
 
 
@@ -55,7 +57,7 @@ def test_both_folders_must_hold_mail(prepared, own_mail, path):
 
 
 def test_the_rebuild_command(own_mail):
-    command = [sys.executable, "-m", "runner.datasets.rebuild", "spam", "mail", "out.csv"]
+    command = [sys.executable, REBUILD, "spam", "mail", "out.csv"]
     subprocess.run(command, check=True)
     assert Path("out.csv").read_text().splitlines() == [
         "suspicious_words,subject_capitals,links,spam",

@@ -6,10 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from runner.datasets.base import TableSpec
 from runner.datasets.readers import cells
 from runner.datasets.readers.encoding import PART_WORDS
 from runner.datasets.readers.frame import INDEX_NAME, Frame, counts_rows, holds_numbers, name_key
-from runner.datasets.readers.layout import Choices, InputColumn
+from runner.datasets.readers.layout import InputColumn
 from runner.errors import BadInput
 from runner.names import counted, listed
 
@@ -21,18 +22,18 @@ _ID_NAME = re.compile(
 )
 
 
-def choose_target(frame: Frame, choices: Choices) -> tuple[int, int | None]:
+def choose_target(frame: Frame, spec: TableSpec) -> tuple[int, int | None]:
     """The positions of the target column, and of the split column if there is one."""
     if len(frame.names) < 2:
         raise BadInput(
             f"{frame.source} has one column, and inputs and classes need two. "
             "Separate the cells with commas, semicolons, tabs or spaces."
         )
-    target = frame.find(choices.target, "dataset.target")
-    split = None if choices.split is None else frame.find(choices.split, "dataset.split")
+    target = frame.find(spec.target, "dataset.target")
+    split = None if spec.split is None else frame.find(spec.split, "dataset.split")
     if target == split:
         raise BadInput("dataset.split is the target column. Name the classes in dataset.target.")
-    if choices.target == -1 and frame.names[target] == f"column_{target}":
+    if spec.target == -1 and frame.names[target] == f"column_{target}":
         filled = frame.cells[target].notna()
         if filled.mean() < 0.5:  # a few rows that run past the others do not make a last column
             raise BadInput(
@@ -131,15 +132,15 @@ def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
 
 
 def choose_inputs(
-    frame: Frame, choices: Choices, target: int, split: int | None, notes: list[str]
+    frame: Frame, spec: TableSpec, target: int, split: int | None, notes: list[str]
 ) -> list[InputColumn]:
     """The input columns, each with its categories if it has any."""
-    forced = {frame.find(column, "dataset.categorical") for column in choices.categorical or ()}
-    if choices.features is None:
+    forced = {frame.find(column, "dataset.categorical") for column in spec.categorical or ()}
+    if spec.features is None:
         others = [j for j in range(len(frame.names)) if j not in (target, split)]
         columns = _without_ids(frame, others, forced, notes)
     else:
-        columns = [frame.find(column, "dataset.features") for column in choices.features]
+        columns = [frame.find(column, "dataset.features") for column in spec.features]
         if target in columns or split in columns or len(set(columns)) < len(columns):
             raise BadInput(
                 "dataset.features names a column twice, or the target or split column. Remove it."

@@ -45,7 +45,9 @@ class Gap:
         )
 
     def describe_first(self) -> str:
-        frame, first, others = self.frame, int(self.rows.argmax()), self.rows.sum() - 1
+        frame = self.frame
+        first = int(self.rows.argmax())
+        others = self.rows.sum() - 1
         cell = frame.cells[self.column].iloc[first]
         holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
         more = f" ({others:,} more rows of that column too)" if others else ""

@@ -23,12 +23,9 @@ from runner.files import is_utf8, opened, read_text
 
 MOST_MEGABYTES = 500
 _HEAD_ROWS = 200
-_SUFFIXES = {
-    "excel": (".xlsx", ".xlsm", ".xls", ".ods"),
-    "libsvm": (".libsvm", ".svm", ".svmlight"),
-    "arff": (".arff",),
-    "npz": (".npz",),
-}
+_FORMAT_OF_SUFFIX = {".arff": "arff", ".npz": "npz"}
+_FORMAT_OF_SUFFIX |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel")
+_FORMAT_OF_SUFFIX |= dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm")
 _LIBSVM_LINE = re.compile(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]")
 
 
@@ -49,7 +46,8 @@ def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN
     """The tables in a file. Only an NPZ file can hold more than one."""
     with opened(path, MOST_MEGABYTES) as file:
         start = file.read(100_000)
-    kind = kind or _format_of(path, start)
+    by_content = "libsvm" if _LIBSVM_LINE.match(start) else "text"
+    kind = kind or _FORMAT_OF_SUFFIX.get(path.suffix.lower(), by_content)
     if sheet is not None and kind != "excel":
         raise BadInput(f"dataset.sheet is for workbooks, and {path} is not one. Remove it.")
     if not start.strip():
@@ -64,13 +62,6 @@ def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN
             "Save it again as CSV, or set dataset.format."
         ) from None
     return [replace(found, part=max(found.part, part)) for found in sheets]
-
-
-def _format_of(path: Path, start: bytes) -> str:
-    for kind, suffixes in _SUFFIXES.items():
-        if path.suffix.lower() in suffixes:
-            return kind
-    return "libsvm" if _LIBSVM_LINE.match(start) else "text"
 
 
 def _text(path: Path) -> list[Sheet]:
@@ -133,17 +124,15 @@ def _delimiter(first_lines: list[str], ending: str) -> str:
     if not dialect or not dialect.delimiter:
         return " "
     sniffed: str = dialect.delimiter
-    return " " if _is_spaced(first_lines[10:] + last_lines, sniffed) else sniffed
-
-
-def _is_spaced(lines: list[str], sniffed: str) -> bool:
-    """Whether blanks part the cells, and the tabs only align them or the commas mark decimals."""
-    lines = [line for line in lines if line.strip()]
+    # Blanks may part the cells after all, where tabs only align them or commas mark decimals.
+    lines = [line for line in first_lines[10:] + last_lines if line.strip()]
     if sniffed == "\t":
         is_ragged = len({line.count("\t") for line in lines}) > 1
-        return is_ragged and len({len(line.split()) for line in lines}) == 1
+        return " " if is_ragged and len({len(line.split()) for line in lines}) == 1 else sniffed
     numbers_then_label = r"\s*([-+]?\d+(,\d+)?\s+)+([^\s,]+|[-+]?\d+,0+)\s*"
-    return sniffed == "," and all(re.fullmatch(numbers_then_label, line) for line in lines[-2:])
+    if sniffed == "," and all(re.fullmatch(numbers_then_label, line) for line in lines[-2:]):
+        return " "
+    return sniffed
 
 
 def _workbook(path: Path, sheet: str | None) -> Sheet:
@@ -152,11 +141,10 @@ def _workbook(path: Path, sheet: str | None) -> Sheet:
         names = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in names:
             raise BadInput(f"{path} has no sheet {sheet!r}. {nearest(sheet, names)}")
-        read = {}
-        for name in [sheet] if sheet else names:
-            read[name] = pd.read_excel(
-                book, name, header=None, dtype=object, keep_default_na=False, na_values=[""]
-            )
+        wanted = [sheet] if sheet else names
+        read = pd.read_excel(
+            book, wanted, header=None, dtype=object, keep_default_na=False, na_values=[""]
+        )
     tables = {name: cells for name, cells in read.items() if min(cells.shape) > 1}
     if not tables:
         tables = {name: cells for name, cells in read.items() if not cells.empty}

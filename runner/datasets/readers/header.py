@@ -151,17 +151,15 @@ class _Head:
         counts = len(row) > 2 and row == [str(j) for j in range(len(row))]
         return counts and all(self.cells[k][-1] != self.cells[i][-1] for k in self._rows_below(i))
 
-    def _is_units(self, i: int) -> bool:
-        is_words = self._stands_out(i) and not self._fits_in(i)
-        return is_words or all(map(cells.is_nothing, self.cells[i]))
-
     def _rows_below(self, i: int) -> list[int]:
         return [k for k in self.rows if k > i]
 
     def _data_below(self, i: int) -> int:
         below = self._rows_below(i)
-        if below and self._is_units(below[0]):
-            del below[0]
+        if below:
+            is_units = self._stands_out(below[0]) and not self._fits_in(below[0])
+            if is_units or all(map(cells.is_nothing, self.cells[below[0]])):
+                del below[0]
         if not below:
             raise _no_rows(self.source)
         return below[0]

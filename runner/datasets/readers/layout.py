@@ -1,25 +1,10 @@
-"""What the user chose about a table, and the layout that was made of it. Needs no pandas."""
+"""How a table's columns became inputs and classes. Needs no pandas."""
 
-from dataclasses import dataclass
 from typing import TypedDict
 
 from runner.datasets.readers.cells import indicated
 
 Column = int | str  # a position or a name
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The `dataset` settings of the same names."""
-
-    target: Column
-    features: tuple[Column, ...] | None
-    classes: tuple[str, str] | None
-    categorical: tuple[Column, ...] | None
-    missing: str
-    split: Column | None
-    header: bool | None
-    decimal: str | None
 
 
 class InputColumn(TypedDict):
@@ -28,7 +13,7 @@ class InputColumn(TypedDict):
 
 
 class Layout(TypedDict):
-    """How a table's columns became inputs and classes. It is stored in result.json."""
+    """It is stored in result.json, so that new rows are read as the training rows were."""
 
     columns: list[str]
     named: bool  # whether the names came from a header

@@ -1,17 +1,16 @@
 """From sheets to numbers: a table to train on, or new rows for a trained neuron."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from runner.datasets.base import TRAIN, Table
+from runner.datasets.base import TRAIN, Table, TableSpec
 from runner.datasets.readers import columns, encoding
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.formats import Sheet
 from runner.datasets.readers.frame import INDEX_NAME, Frame, align, name_key, widen
 from runner.datasets.readers.header import settle_header
-from runner.datasets.readers.layout import Choices, Layout, feature_names
+from runner.datasets.readers.layout import Layout, feature_names
 from runner.errors import BadInput
 from runner.examples import MOST_CELLS, Floats, Labels
 from runner.names import counted
@@ -20,16 +19,24 @@ _TARGET_NAMES = ("y", "class", "label", "target", "spam")
 _MEND_OR_DROP = "Mend it, or add dataset.missing=drop to leave such rows out"
 
 
-def read_table(sheets: Sequence[Sheet], choices: Choices) -> Table:
+def read_table(
+    sheets: list[Sheet], spec: TableSpec, header: bool | None = None, decimal: str | None = None
+) -> Table:
     """The rows of all the sheets. The first sheet decides what the columns are."""
-    frames = _matched_frames(sheets, choices)
+    frames = [settle_header(sheet, header, decimal) for sheet in sheets]
+    if all(sheet.omits_zeros for sheet in sheets):
+        names = [name for frame in frames for name in frame.names]
+        frames = [widen(frame, names) for frame in frames]
     main = frames[0]
-    target, split = columns.choose_target(main, choices)
+    needed = range(len(main.names))
+    frames[1:] = [align(frame, main.names, main.has_header, needed, None) for frame in frames[1:]]
+
+    target, split = columns.choose_target(main, spec)
     notes = [f"The target is column {main.names[target]!r}."]
     for frame in frames:
         notes += frame.notes
-    labels, classes = columns.choose_classes(frames, target, choices.classes, notes)
-    inputs = columns.choose_inputs(main, choices, target, split, notes)
+    labels, classes = columns.choose_classes(frames, target, spec.classes, notes)
+    inputs = columns.choose_inputs(main, spec, target, split, notes)
     layout = Layout(
         columns=main.names, named=main.has_header, target=target, labels=labels, inputs=inputs
     )
@@ -42,7 +49,7 @@ def read_table(sheets: Sequence[Sheet], choices: Choices) -> Table:
     pieces = []
     drops: list[str] = []
     for frame, sheet in zip(frames, sheets, strict=True):
-        x, y = _encode(frame, layout, choices.missing, notes, drops)
+        x, y = _encode(frame, layout, spec.missing, notes, drops)
         part = np.full(len(y), sheet.part, np.uint8)
         if split is not None:
             part = np.maximum(part, encoding.encode_split(frame, split))
@@ -58,17 +65,6 @@ def read_table(sheets: Sequence[Sheet], choices: Choices) -> Table:
         if not ((part == TRAIN) & (y == label)).any():
             raise BadInput(f"No training row of {main.source} is of class {name}. {cause}.")
     return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
-
-
-def _matched_frames(sheets: Sequence[Sheet], choices: Choices) -> list[Frame]:
-    """A frame for each sheet, all with the columns of the first."""
-    frames = [settle_header(sheet, choices.header, choices.decimal) for sheet in sheets]
-    if all(sheet.omits_zeros for sheet in sheets):
-        names = [name for frame in frames for name in frame.names]
-        frames = [widen(frame, names) for frame in frames]
-    main, *others = frames
-    needed = range(len(main.names))
-    return [main] + [align(frame, main.names, main.has_header, needed, None) for frame in others]
 
 
 def _encode(

@@ -1,4 +1,4 @@
-"""Rebuild the shipped data: `python -m runner.datasets.rebuild spam|fashion FOLDER OUTPUT`."""
+"""Rebuild the shipped data: `python tests/tools/rebuild_data.py spam|fashion FOLDER OUTPUT`."""
 
 import argparse
 from pathlib import Path
