@@ -77,14 +77,14 @@ def training_sample(examples: Examples, most: int) -> tuple[Examples, Indices]:
 
 @functools.cache
 def plain_learner(activation: str, **settings: Any) -> Learner:
-    return resolve(
-        {"dataset": {"name": "and"}, "activation": {"name": activation, **settings}}
-    ).learner
+    config = {"dataset": {"name": "and"}, "activation": {"name": activation, **settings}}
+    return resolve(config).learner
 
 
 def _models(result: Result) -> dict[str, Model]:
     """Each is given z less the run's threshold, so `threshold` answers as `step` does."""
-    own, models = result.spec.learner.activation, {}
+    own = result.spec.learner.activation
+    models = {}
     for name, definition in ACTIVATIONS.items():
         if "file" not in definition.settings:
             settings = {"tie": own.get("tie")} if definition.is_step else {}

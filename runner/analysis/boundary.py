@@ -32,11 +32,8 @@ class Plane:
 
     def z(self, w: Floats) -> Floats:
         """Return z on the grid, less the threshold, for these weights and bias."""
-        return (
-            replace(self.model, layer=w[np.newaxis])
-            .z(self.features)
-            .reshape(-1, len(self.ticks[0]))
-        )
+        model = replace(self.model, layer=w[np.newaxis])
+        return model.z(self.features).reshape(-1, len(self.ticks[0]))
 
 
 def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) -> Plane:
@@ -81,19 +78,16 @@ def moves(result: Result) -> Moves:
     is_whole = len(changed) <= MOST_MOVES and len(trace.rows) < room
     changed = changed[: MOST_MOVES if is_whole else MOST_MOVES // 2]
     weights = [fit.snapshots[0], *trace.after[changed]]
-    labels = [
-        "start",
-        *(f"update {k}, in epoch {trace.epochs[i]}" for k, i in enumerate(changed, 1)),
-    ]
+    labels = ["start"]
+    labels += [f"update {k}, in epoch {trace.epochs[i]}" for k, i in enumerate(changed, 1)]
     rows: list[int | None] = [None, *trace.rows[changed].tolist()]
     if not is_whole:
         first = math.ceil(trace.epochs[changed[-1]] / fit.snapshot_every) if len(changed) else 1
         for place in first + evenly(max(len(fit.snapshots) - first, 0), MOST_MOVES // 2):
             weights.append(fit.snapshots[place])
             labels.append(f"end of epoch {place * fit.snapshot_every}")
-            rows.append(None)
         if fit.epochs % fit.snapshot_every and fit.outcome != "diverged":
             weights.append(fit.last)
             labels.append(f"end of epoch {fit.epochs}")
-            rows.append(None)
+        rows += [None] * (len(labels) - len(rows))
     return Moves(np.array(weights), labels, rows)

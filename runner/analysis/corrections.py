@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from runner.analysis.activations import MOST_ROWS, training_sample
 from runner.analysis.result import Result
+from runner.analysis.steps import replay
 from runner.examples import Indices
-from runner.neurons.fitting import fit
 from runner.neurons.problem import NEVER
 from runner.neurons.recording import Recording, Trace
 
@@ -28,12 +28,8 @@ class Correction:
 def _mistakes(result: Result, epochs: int, most: int, every: int) -> Trace:
     learner = result.spec.learner
     training = replace(learner.training, epochs=epochs, keep="last", patience=None)
-    recording = Recording(most, mistakes_every=every)
-    trace = fit(
-        replace(learner, training=training), result.data.examples, result.spec.seed, 0, recording
-    ).trace
-    assert trace is not None
-    return trace
+    spec = replace(result.spec, learner=replace(learner, training=training))
+    return replay(spec, result.data, Recording(most, mistakes_every=every))
 
 
 def measure_corrections(result: Result) -> list[Correction]:

@@ -53,7 +53,9 @@ def _point(values: Floats) -> str:
 
 class _Case:
     def __init__(self, result: Result) -> None:
-        self.result, self.fit, self.examples = result, result.fit, result.data.examples
+        self.result = result
+        self.fit = result.fit
+        self.examples = result.data.examples
         self.learner = result.spec.learner
         self.training, self.neuron = self.learner.training, self.learner.neuron
         self.n = self.examples.ends[0]
@@ -61,6 +63,7 @@ class _Case:
         self.wrong = result.model.classes(self.z) != self.y
         self.errors = int(self.wrong.sum())
         self.score = f"{self.n - self.errors:,} of {counted(self.n, 'training row')} right"
+        self.perceptron_converged = self.learner.is_perceptron and self.fit.outcome == "converged"
         self.is_by_hand = isinstance(result.spec.dataset, ByHand)
         unscaled = result.spec.dataset.scale == "none" and self.examples.x.dtype != np.uint8
         needs_scaling = unscaled and abs(self.examples.x).max() > 2
@@ -77,9 +80,8 @@ class _Case:
             return f"Training diverged: {what}. Keep learning_rate times l2 below 1."
         advice = "Lower training.learning_rate"
         activation = self.learner.activation
-        if self.learner.follows_gradient and not (
-            activation.definition.is_bounded or activation.file
-        ):
+        is_unbounded = not (activation.definition.is_bounded or activation.file)
+        if self.learner.follows_gradient and is_unbounded:
             advice += f" (no row overshoots below {self._safe_rate():.2g})"
         elif self.learner.has_own_rule:
             advice = "Check the signs in your rule, or lower training.learning_rate"
@@ -103,9 +105,9 @@ class _Case:
         return f"{self.ending()[:-1]}; {margin}."
 
     def bound(self) -> str:
-        t, neuron = self.training, self.neuron
-        plain = t.batch_size == 1 and not (t.margin or t.l2 or t.decay or t.class_weight)
-        if not (plain and self.fit.outcome == "converged" and self.learner.is_perceptron):
+        training, neuron = self.training, self.neuron
+        has_extras = training.margin or training.l2 or training.decay or training.class_weight
+        if not self.perceptron_converged or training.batch_size != 1 or has_extras:
             return ""
         if neuron.weights != "zeros" or neuron.bias or self.learner.threshold:
             return ""
@@ -138,8 +140,7 @@ class _Case:
 
     def witness(self) -> Witness | bool | None:
         was_separated = self.fit.curves["train_accuracy"].max() == 1
-        converged = self.fit.outcome == "converged" and self.learner.is_perceptron
-        return False if was_separated or converged else find_witness(self.examples)
+        return False if was_separated or self.perceptron_converged else find_witness(self.examples)
 
     def separability(self, witness: Witness | bool | None, advise: bool) -> str:
         if witness is None:
@@ -150,7 +151,7 @@ class _Case:
             return "A line does separate these rows."
         if not self.neuron.learn_bias:
             advice = "it may need the bias to move: try neuron.learn_bias=true"
-        elif self.fit.outcome == "converged" and self.learner.is_perceptron:
+        elif self.perceptron_converged:
             advice = "training found one: use training.keep=last"
         elif self.training.l2 or self.training.decay:
             advice = "training.l2 or training.decay may hold the weights back from it"
@@ -220,9 +221,10 @@ class _Case:
         )
 
     def saturation(self) -> str:
-        activation, (low, high) = self.learner.activation, self.learner.targets
         if not self.learner.follows_gradient:
             return ""
+        activation = self.learner.activation
+        low, high = self.learner.targets
         outputs = self.result.model.outputs(self.z)
         if activation.name == "relu" and (self.z < 0).all():
             return "The ReLU is dead: z < 0 on every row. Lower the rate, or raise neuron.bias."
@@ -233,9 +235,8 @@ class _Case:
         state = f"The output is saturated on {saturated.mean():.0%} of the wrong rows"
         if self.training.loss == "cross_entropy":
             return f"{state}, so it acts like a step. Lower training.learning_rate{self.or_scale}."
-        remedy = (
-            "Use training.loss=cross_entropy" if activation.name == "sigmoid" else "Lower the rate"
-        )
+        is_sigmoid = activation.name == "sigmoid"
+        remedy = "Use training.loss=cross_entropy" if is_sigmoid else "Lower the rate"
         remedy += f", or start from smaller weights{self.or_scale}"
         return f"{state}, where its slope is near 0. {remedy}."
 

@@ -12,6 +12,7 @@ from runner.config.params import describe
 
 # A run's value of a metric in each of its trials, where it has several.
 Trials = Callable[[FinishedRun, str], list[float]]
+_ACCURACIES = ["test_accuracy", "validation_accuracy", "train_accuracy"]  # the most telling first
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def head_to_head(summary: Summary, trials: Trials) -> list[PairedComparison]:
             differing = [key for key in summary.setting_keys if one.get(key) != other.get(key)]
             shared = describe(one, (key for key in summary.setting_keys if key not in differing))
             names = describe(one, differing), describe(other, differing)
-            for metric in _metrics(first, second):
+            accuracies = _in_both(first, second, _ACCURACIES)
+            for metric in accuracies[:1] + _in_both(first, second, ["correction_flips"]):
                 if pairs := _pairs(first, second, metric, trials):
                     difference = spread([a - b for a, b in pairs])
                     comparisons.append(
@@ -50,14 +52,8 @@ def head_to_head(summary: Summary, trials: Trials) -> list[PairedComparison]:
     return comparisons
 
 
-def _metrics(first: Group, second: Group) -> list[str]:
-    """The most telling accuracy that both have, and the flips if both have those."""
-
-    def in_both(*metrics: str) -> list[str]:
-        return [metric for metric in metrics if first.spread(metric) and second.spread(metric)]
-
-    accuracies = in_both("test_accuracy", "validation_accuracy", "train_accuracy")
-    return accuracies[:1] + in_both("correction_flips")
+def _in_both(first: Group, second: Group, metrics: list[str]) -> list[str]:
+    return [metric for metric in metrics if first.spread(metric) and second.spread(metric)]
 
 
 def _opponents(summary: Summary, ranking: Ranking) -> Iterator[tuple[Group, Group]]:

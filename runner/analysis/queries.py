@@ -3,7 +3,7 @@
 import contextlib
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
@@ -45,7 +45,7 @@ def _cell(run: FinishedRun, column: str) -> Any:
     return run.outcome if column == "outcome" else run.settings.get(column, run.metrics.get(column))
 
 
-def _test(text: str, runs: Sequence[FinishedRun]) -> Callable[[FinishedRun], bool]:
+def _passing(runs: list[FinishedRun], text: str) -> set[FinishedRun]:
     parts = re.fullmatch(r"([^<>=!]+)(<=|>=|!=|==?|<|>)(.+)", text)
     if not parts:
         raise BadInput(
@@ -53,27 +53,25 @@ def _test(text: str, runs: Sequence[FinishedRun]) -> Callable[[FinishedRun], boo
         )
     column, sign, given = column_for(parts[1], runs), parts[2], parts[3].strip(" '\"")
     bound = _typed_number(given)
-    if sign in _ORDERINGS and bound is None:
-        raise BadInput(
-            f"--filter {text!r} needs one number after {sign}. Repeat --filter for several tests."
-        )
+    cells = {run: _cell(run, column) for run in runs}
+    if sign in _ORDERINGS:
+        if bound is None:
+            raise BadInput(
+                f"--filter {text!r} needs one number after {sign}. "
+                "Repeat --filter for several tests."
+            )
+        compare = _ORDERINGS[sign]
+        return {run for run, cell in cells.items() if is_number(cell) and compare(cell, bound)}
     words = re.findall(r"\[.*?\]|[^,]+", given)
     numbers = [number for number in map(_typed_number, words) if number is not None]
     listed = set(map(_comparable, words + numbers))
-
-    def passes(run: FinishedRun) -> bool:
-        cell = _cell(run, column)
-        if sign in _ORDERINGS and bound is not None:
-            return is_number(cell) and _ORDERINGS[sign](cell, bound)
-        is_listed = _comparable(cell) in listed
-        return not is_listed if sign == "!=" else is_listed
-
-    return passes
+    equal = {run for run, cell in cells.items() if _comparable(cell) in listed}
+    return set(runs) - equal if sign == "!=" else equal
 
 
 def matching(runs: list[FinishedRun], filters: Sequence[str]) -> list[FinishedRun]:
-    tests = [_test(text, runs) for text in filters]
-    kept = [run for run in runs if all(test(run) for test in tests)]
+    passing = [_passing(runs, text) for text in filters]
+    kept = [run for run in runs if all(run in passed for passed in passing)]
     if not kept:
         raise BadInput(
             f"None of the {len(runs):,} runs passes --filter {' and '.join(filters)}. Loosen it."

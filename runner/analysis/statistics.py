@@ -1,6 +1,5 @@
 """Mean, spread and interval of repeated measurements."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,12 +29,7 @@ def spread(values: Sequence[float] | Floats) -> Spread:
         return Spread(first, 0.0, first, first, first)
     with np.errstate(all="ignore"):
         mean, std = float(array.mean()), float(array.std(ddof=1))
-    half = _student(count - 1) * std / math.sqrt(count)
+    from scipy.special import stdtrit  # slow to import, and a single run does without it
+
+    half = float(stdtrit(count - 1, 0.975)) * std / math.sqrt(count)
     return Spread(mean, std, float(np.median(array)), mean - half, mean + half)
-
-
-@functools.cache
-def _student(degrees: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees, 0.975))

@@ -84,15 +84,16 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
         return Parting("They part before the first step: the starting weights differ.")
 
     # Compared a window at a time, so that memory stays small.
-    window, done = _WINDOW_NUMBERS // (widths[0] + 6), 0
+    window = _WINDOW_NUMBERS // (widths[0] + 6)
+    done = 0
     for _ in range(_MOST_WINDOWS):
-        traces = [
-            replay(spec, d, Recording(window, skip=done))
-            for spec, d in zip(specs, data, strict=True)
-        ]
+        recording = Recording(window, skip=done)
+        traces = [replay(spec, d, recording) for spec, d in zip(specs, data, strict=True)]
+        runs = list(zip(specs, data, traces, strict=True))
         common = min(len(trace.rows) for trace in traces)
-        inputs, moved = _steps(specs, data, traces, common)
-        same_rows, same_weights = (_close(a, b).all(axis=1) for a, b in (inputs, moved))
+        shown, moved = zip(*(_steps(*run, common) for run in runs), strict=True)
+        same_rows = _close(*shown).all(axis=1)
+        same_weights = _close(*moved).all(axis=1)
         if not (same_rows & same_weights).all():
             i = int(np.argmin(same_rows & same_weights))
             cause = "they are shown different examples"
@@ -100,11 +101,9 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
                 cause = "the weights after it differ"
             if same_rows[i] and _is_rounded_tie(specs, traces, i):
                 cause += ", because z is a tie that one of them computes with rounding errors"
-            verdict = (
-                f"They part at step {done + i + 1:,}, in epoch {traces[0].epochs[i]}: {cause}."
-            )
-            rows = [_step_row(*run, i) for run in zip(specs, data, traces, strict=True)]
-            return Parting(verdict, step_columns(data[0]), rows)
+            when = f"step {done + i + 1:,}, in epoch {traces[0].epochs[i]}"
+            rows = [_step_row(*run, i) for run in runs]
+            return Parting(f"They part at {when}: {cause}.", step_columns(data[0]), rows)
         done += common
         if common < window:
             if len(traces[0].rows) == len(traces[1].rows):
@@ -114,17 +113,12 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
     return Parting(f"They agree for {done:,} steps; later steps were not compared.")
 
 
-def _steps(
-    specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data], traces: list[Trace], count: int
-) -> tuple[list[Floats], list[Floats]]:
-    """For each run: the examples shown, and the weights after each, threshold folded in."""
-    shown, moved = [], []
-    for spec, d, trace in zip(specs, data, traces, strict=True):
-        rows = trace.rows[:count]
-        shown.append(np.column_stack([d.examples.real(rows), d.examples.y[rows]]))
-        moved.append(np.where(trace.ends_batch[:, None], trace.after, trace.before)[:count])
-        moved[-1][:, -1] -= spec.learner.threshold
-    return shown, moved
+def _steps(spec: RunSpec, data: Data, trace: Trace, count: int) -> tuple[Floats, Floats]:
+    """The examples shown, and the weights after each, with the threshold folded in."""
+    rows = trace.rows[:count]
+    moved = np.where(trace.ends_batch[:, None], trace.after, trace.before)[:count]
+    moved[:, -1] -= spec.learner.threshold
+    return np.column_stack([data.examples.real(rows), data.examples.y[rows]]), moved
 
 
 def _close(a: Floats, b: Floats) -> Any:

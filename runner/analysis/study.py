@@ -26,15 +26,11 @@ class Study:
 
 
 def study(result: Result) -> Study:
+    fit = result.fit
     with np.errstate(all="ignore"):
-        sizes = (
-            abs(values).max()
-            for values in (result.fit.z, result.fit.snapshots, result.data.examples.x)
-        )
-        if result.fit.outcome == "diverged" or not all(
-            s < _LARGEST_DRAWABLE for s in map(float, sizes)
-        ):
-            return Study(result, diagnose(result), None, [])
-        return Study(
-            result, diagnose(result), compare_activations(result), measure_corrections(result)
-        )
+        arrays = (fit.z, fit.snapshots, result.data.examples.x)
+        is_drawable = all(float(abs(array).max()) < _LARGEST_DRAWABLE for array in arrays)
+        diagnosis = diagnose(result)
+        if fit.outcome == "diverged" or not is_drawable:
+            return Study(result, diagnosis, None, [])
+        return Study(result, diagnosis, compare_activations(result), measure_corrections(result))

@@ -77,7 +77,9 @@ class Summary:
         # The same run stored twice is still one measurement.
         self.runs = list(runs if each else {run.fingerprint: run for run in runs}.values())
         self.each = each
-        self.rank_by, self.swept, self.show = view.rank_by, view.swept, view.show
+        self.rank_by = view.rank_by
+        self.swept = view.swept
+        self.show = view.show
         self.varying = self._varying_keys()
         self.keys = list(group_by or (key for key in self.varying if key != "seed" or each))
         self.dataset_keys = [key for key in self.keys if names_dataset(key)]
