@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from runner.analysis.activations import SAME_FLIPS
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.head_to_head import Trials, head_to_head
 from runner.analysis.result import Result
@@ -126,8 +125,7 @@ class Report:
         records = [runs.paired_record(comparison) for comparison in self.comparisons]
         for section in self.sections.values():
             records += section.records
-            if "activation_comparison.png" in section.files:
-                figure = section.files["activation_comparison.png"]
+            if figure := section.files.get("activation_comparison.png"):
                 files.setdefault("activation_comparison.png", figure)
         if self.sections:
             files["activation_comparison.csv"] = runs.comparison_csv(records)
@@ -163,8 +161,8 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
     section = Section(run.name, command_for(result.spec, run.chosen), runs.data_lines(result.data))
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
     section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
-    if outputs := runs.outputs_table(found):
-        outputs.note = SAME_FLIPS
+    if found.comparison is not None:
+        outputs = runs.outputs_table(found.comparison)
         section.details.append(("The same weights under every activation", outputs))
         section.records = runs.comparison_records(found, run.name)
         section.files["activation_comparison.csv"] = runs.comparison_csv(section.records)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.analysis.activations import STEEPNESSES
+from runner.analysis.activations import SAME_FLIPS, STEEPNESSES, ActivationComparison
 from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.result import Result
 from runner.analysis.statistics import Spread
@@ -110,8 +110,7 @@ def correction_line(study: Study) -> str:
 
 def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:
     found, own = study.comparison, study.result.spec.learner.activation.name
-    if found is None:
-        return []
+    assert found is not None
     records: list[dict[str, Any]] = []
 
     def add(comparison: str, activation: str, **cells: Any) -> None:
@@ -163,13 +162,10 @@ def comparison_csv(records: list[dict[str, Any]]) -> str:
     return TextTable(columns, rows).render("csv")
 
 
-def outputs_table(study: Study) -> TextTable | None:
+def outputs_table(found: ActivationComparison) -> TextTable:
     """The outputs of every activation, side by side."""
-    found = study.comparison
-    if found is None:
-        return None
     names = [name for name in found.outputs if name != "threshold"]
     columns = [found.table_rows + 1, found.y[found.shown_rows], found.z[found.shown_rows]]
     columns += [found.outputs[name] for name in names]
     rows = [list(row) for row in zip(*(column.tolist() for column in columns), strict=True)]
-    return TextTable(["row", "class", "z", *names], rows)
+    return TextTable(["row", "class", "z", *names], rows, SAME_FLIPS)

@@ -1,6 +1,5 @@
 """A sweep's answer in words and as a table."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -73,7 +72,9 @@ def all_cells(summary: Summary) -> list[dict[str, Any]]:
 def _cells(group: Group, metrics: Sequence[str], is_best: bool) -> dict[str, Any]:
     cells = {k: v if is_number(v) else as_text(v) for k, v in group.settings.items()}
     first, count = group.runs[0], len(group.runs)
-    cells |= {"version": first.version, "runs": count, "outcome": _outcomes(group.outcomes)}
+    tally = [f"{runs:,} {outcome}" for outcome, runs in group.outcomes.most_common()]
+    outcome = ", ".join(tally) if len(tally) > 1 else first.outcome
+    cells |= {"version": first.version, "runs": count, "outcome": outcome}
     cells |= {"best": is_best, "run": first.run_id if count == 1 else None}
     for metric in metrics:
         if found := group.spread(metric):
@@ -95,12 +96,6 @@ def _shown_metrics(summary: Summary, groups: Sequence[Group], extra: Sequence[st
         wanted.append("correction_flips")
     unique = dict.fromkeys((*wanted, *extra))
     return [metric for metric in unique if any(group.spread(metric) for group in groups)]
-
-
-def _outcomes(counts: Counter[str]) -> str:
-    if len(counts) == 1:
-        return next(iter(counts))
-    return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
 
 
 def spread_text(found: Spread, with_interval: bool = True) -> str:

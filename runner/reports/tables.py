@@ -11,6 +11,17 @@ from typing import Any
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 ENDINGS = {"csv": "csv", "md": "markdown", "tex": "latex"}  # of files, with their formats
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a row's \\, a bracket or a star would be read as its argument
+    "*": "{*}",
+    "±": r"$\pm$",
+}
 
 
 def number_text(value: float, digits: int = 4) -> str:
@@ -29,11 +40,14 @@ class TextTable:
     note: str = ""
     digits: int = 4
 
-    def text(self, cell: Any) -> str:
+    def text(self, cell: Any, form: str = "table") -> str:
         if finite(cell) is None:
             return ""
         text = number_text(cell, self.digits) if isinstance(cell, float) else str(cell)
-        return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+        text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+        if form == "latex":
+            return text.translate(str.maketrans(_LATEX))
+        return for_markdown(text) if form == "markdown" else text
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, map(finite, row), strict=True)) for row in self.rows]
@@ -49,8 +63,7 @@ class TextTable:
 
         from tabulate import tabulate  # slow to import, and --help needs only FORMATS
 
-        escape = {"markdown": for_markdown, "latex": _for_latex}.get(form, str)
-        head, *body = ([escape(self.text(c)) for c in row] for row in (self.columns, *self.rows))
+        head, *body = ([self.text(c, form) for c in row] for row in (self.columns, *self.rows))
         style = {"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[form]
         return tabulate(body, head, style, disable_numparse=True) + "\n"
 
@@ -70,20 +83,3 @@ def _for_spreadsheet(cell: Any) -> Any:
 
 def for_markdown(text: str) -> str:
     return re.sub(r"[\\`*|<>&$~]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-
-
-_LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after a row's \\, a bracket or a star would be read as its argument
-    "*": "{*}",
-    "±": r"$\pm$",
-}
-
-
-def _for_latex(text: str) -> str:
-    return text.translate(str.maketrans(_LATEX))

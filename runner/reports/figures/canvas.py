@@ -1,4 +1,4 @@
-"""One look for every figure, and the way from a drawing to PNG or PDF bytes."""
+"""Panels and their axes, and the way from a drawing to PNG or PDF bytes."""
 
 import io
 import logging
@@ -8,36 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from runner.processes import process_pool
-
-# Okabe and Ito's colours. Markers or dashes always repeat what a colour says.
-BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
-RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
-COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "#000000", "#999999")
-MARKERS = "o^sDvPX*"
-DASHES = ("-", "--", "-.", ":")
-GREY = "#666666"
-
-_STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,  # a fixed place spares measuring every tick label
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-7, 9),
-    "legend.frameon": False,
-    "legend.fontsize": 8,
-    "text.parse_math": False,  # a $ in a column's name is text
-    "text.usetex": False,
-    "image.interpolation": "nearest",
-    "pdf.fonttype": 42,
-}
+from runner.reports.figures.style import STYLE
 
 
 @dataclass(frozen=True)
@@ -53,6 +28,7 @@ def panels(
     size: tuple[float, float] = (3.4, 2.6),
     margins: tuple[float, float, float, float] = (0.75, 0.2, 0.55, 0.4),
     heading: str = "",
+    legend_room: float = 0,
 ) -> tuple[Figure, list[Any]]:
     """Panels of `size` inches, each inside `margins`: left, right, bottom, top.
 
@@ -60,9 +36,8 @@ def panels(
     """
     left, right, bottom, top = margins
     cell = (left + size[0] + right, bottom + size[1] + top)
-    width, height = columns * cell[0], rows * cell[1] + (0.3 if heading else 0)
+    width, height = columns * cell[0] + legend_room, rows * cell[1] + (0.3 if heading else 0)
     figure = Figure((width, height))
-    FigureCanvasAgg(figure)
     if heading:
         text = shorten(heading, int(width * 11))
         figure.text(0.15 / width, 1 - 0.25 / height, text, size=11, weight="bold")
@@ -98,7 +73,7 @@ def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
     files = {}
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     # Matplotlib warns of flat axes and missing glyphs, and draws the right thing anyway.
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
         figure = drawing.draw()
         for form in formats:
             out = io.BytesIO()

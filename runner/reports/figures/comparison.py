@@ -8,46 +8,23 @@ from matplotlib.figure import Figure
 
 from runner.analysis.activations import NUDGES, ActivationComparison, evenly, steep_sigmoid
 from runner.analysis.study import Study
-from runner.reports.figures.canvas import (
-    BLUE,
-    COLOURS,
-    GREEN,
-    GREY,
-    MARKERS,
-    ORANGE,
-    PURPLE,
-    RED,
-    SKY,
-    few_ticks,
-    label,
-    panels,
-    plain_ticks,
-    shorten,
-)
+from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
+from runner.reports.figures.style import ACTIVATION_LINES, BLUE, COLOURS, GREY, MARKERS, ORANGE, RED
 
-_COLOURS = ("black", RED, GREEN, PURPLE, SKY, ORANGE, BLUE, GREY)
-_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), ":", (0, (1, 1)), (0, (6, 2)), "-")
-Looks = dict[str, dict[str, Any]]
-
-
-def _looks(found: ActivationComparison) -> Looks:
-    """Give every activation a line of its own. The step and the sigmoid are the bold ones."""
-    names = [name for name in found.models if name != "threshold"]
-    styles = zip(names, itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
-    return {
-        name: {"color": colour, "ls": dashes, "lw": 2 if name in ("step", "sigmoid") else 1.2}
-        for name, colour, dashes in styles
-    }
+_BOLD = ("step", "sigmoid")
+Looks = dict[str, dict[str, Any]]  # the line of each activation
 
 
 def activation_comparison(study: Study, heading: str) -> Figure:
     found = study.comparison
     assert found is not None
     figure, axes = panels(2, 3, (3.1, 2.3), (0.7, 0.2, 0.55, 0.4), heading)
-    looks = _looks(found)
+    names = [name for name in found.models if name != "threshold"]
+    looks: Looks = {}
+    for name, (colour, dashes) in zip(names, itertools.cycle(ACTIVATION_LINES)):
+        looks[name] = {"color": colour, "ls": dashes, "lw": 2 if name in _BOLD else 1.2}
     _curves(axes[0], found, looks, study.result.data.table.classes)
-    _output_changes(axes[1], found, looks)
-    _flips(axes[2], found, looks)
+    _nudges(axes[1], axes[2], found, looks)
     _loss_along_weight(axes[3], found, looks)
     _steepness(axes[4], found)
     _corrections(axes[5], study)
@@ -63,112 +40,71 @@ def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple
     for target, name in enumerate(classes):
         own = found.z[some][found.y[some] == target]
         style = {"color": COLOURS[target], "marker": MARKERS[target], "ls": "", "ms": 4, "mew": 0}
-        axes.plot(
-            own,
-            found.models["sigmoid"].outputs(own),
-            label=f"class {shorten(name, 12)}",
-            **style,
-        )
+        outputs = found.models["sigmoid"].outputs(own)
+        axes.plot(own, outputs, label=f"class {shorten(name, 12)}", **style)
         axes.plot(own, np.full(len(own), -1.3 + 0.12 * target), alpha=0.6, **style)
     axes.set(xlim=(-reach, reach), ylim=(-1.45, 2.7), yticks=(-1, 0, 1, 2))
     few_ticks(axes.xaxis)
-    label(
-        axes,
-        "Same weights, every activation",
-        "z less the threshold; marks are training rows",
-        "output",
-    )
+    axes.set_title("Same weights, every activation")
+    axes.set(xlabel="z less the threshold; marks are training rows", ylabel="output")
     axes.legend(loc="upper left")
 
 
-def _nudge_axis(axes: Any) -> None:
-    axes.set_xscale("log")
-    axes.set_xticks((0.001, 0.01, 0.1, 1, 10))
-    plain_ticks(axes.xaxis)
-
-
-def _output_changes(axes: Any, found: ActivationComparison, looks: Looks) -> None:
-    for name in looks:
+def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -> None:
+    shares = {}
+    for name, look in looks.items():
         nudges = [nudge for nudge in found.nudges if nudge.activation == name]
-        axes.plot(NUDGES, [nudge.max_output_change for nudge in nudges], **looks[name])
-        faint = looks[name] | {"lw": 0.7, "marker": ".", "ms": 4, "alpha": 0.7}
-        if name in ("step", "sigmoid"):
-            axes.plot(NUDGES, [nudge.mean_output_change for nudge in nudges], **faint)
-    axes.plot([], [], color=GREY, lw=2, label="largest change")
-    axes.plot([], [], color=GREY, lw=0.7, marker=".", label="mean change")
-    _nudge_axis(axes)
-    axes.set(ylim=(-0.04, 1.3), yticks=(0, 0.5, 1))
-    label(
-        axes,
-        "Nudge: how far outputs move",
-        "nudge, as a share of the weights' length",
-        "change of output",
-    )
-    axes.legend(loc="upper left")
+        moves.plot(NUDGES, [nudge.max_output_change for nudge in nudges], **look)
+        if name in _BOLD:
+            faint = look | {"lw": 0.7, "marker": ".", "ms": 4, "alpha": 0.7}
+            moves.plot(NUDGES, [nudge.mean_output_change for nudge in nudges], **faint)
+        shares[name] = [nudge.flipped_share for nudge in nudges]
+        flips.plot(NUDGES, shares[name], **look)
+    for axes in (moves, flips):
+        axes.set(xscale="log", xlabel="nudge, as a share of the weights' length")
+        axes.set_xticks((0.001, 0.01, 0.1, 1, 10))
+        plain_ticks(axes.xaxis)
 
+    moves.set(title="Nudge: how far outputs move", ylabel="change of output")
+    moves.set(ylim=(-0.04, 1.3), yticks=(0, 0.5, 1))
+    moves.plot([], [], color=GREY, lw=2, label="largest change")
+    moves.plot([], [], color=GREY, lw=0.7, marker=".", label="mean change")
+    moves.legend(loc="upper left")
 
-def _flips(axes: Any, found: ActivationComparison, looks: Looks) -> None:
-    shares = {n: [x.flipped_share for x in found.nudges if x.activation == n] for n in looks}
-    for name in looks:
-        axes.plot(NUDGES, shares[name], **looks[name])
-    _nudge_axis(axes)
-    plain_ticks(axes.yaxis, "{:g}%", 100)
-    few_ticks(axes.yaxis)
-    but = "" if shares["step"] == shares["sigmoid"] else ",\nbut for rows exactly at the threshold"
-    axes.text(
-        0.03,
-        0.97,
-        f"Step and sigmoid flip\nthe same decisions{but}",
-        transform=axes.transAxes,
-        va="top",
-        size=8,
-    )
-    label(
-        axes,
-        "Nudge: decisions that flip",
-        "nudge, as a share of the weights' length",
-        "share of decisions",
-    )
+    flips.set(title="Nudge: decisions that flip", ylabel="share of decisions")
+    plain_ticks(flips.yaxis, "{:g}%", 100)
+    few_ticks(flips.yaxis)
+    note = "Step and sigmoid flip\nthe same decisions"
+    if shares["step"] != shares["sigmoid"]:
+        note += ",\nbut for rows exactly at the threshold"
+    flips.text(0.03, 0.97, note, transform=flips.transAxes, va="top", size=8)
 
 
 def _loss_along_weight(axes: Any, found: ActivationComparison, looks: Looks) -> None:
     along = found.loss_slice
     # Each on its own scale, in one frame: the point is the shapes.
-    for name, what, losses in (
-        ("step", "share wrong", along.step_errors),
-        ("sigmoid", "cross-entropy", along.sigmoid_loss),
+    for name, what, losses, joined in (
+        ("step", "share wrong", along.step_errors, "steps-mid"),
+        ("sigmoid", "cross-entropy", along.sigmoid_loss, "default"),
     ):
         low, high = losses.min(), losses.max()
-        axes.plot(
-            along.values,
-            (losses - low) / (high - low or 1),
-            drawstyle="steps-mid" if name == "step" else "default",
-            label=f"{name}: {what}, {low:.3g} to {high:.3g}",
-            **looks[name] | {"lw": 1.4},
-        )
+        scaled = (losses - low) / (high - low or 1)
+        look = looks[name] | {"lw": 1.4, "drawstyle": joined}
+        axes.plot(along.values, scaled, label=f"{name}: {what}, {low:.3g} to {high:.3g}", **look)
     axes.plot([along.weight] * 2, (0, 1), color=GREY, lw=0.8, ls=":")
     axes.set_ylim(-0.05, 1.3)
     axes.set_yticks((0, 1), ("least", "most"))
     few_ticks(axes.xaxis)
-    label(
-        axes, "Loss along one weight", f"weight of {shorten(along.feature, 22)} (dotted: the run's)"
-    )
+    weight = f"weight of {shorten(along.feature, 22)} (dotted: the run's)"
+    label(axes, "Loss along one weight", weight)
     axes.legend(loc="upper left")
 
 
 def _steepness(axes: Any, found: ActivationComparison) -> None:
     z = np.linspace(-4, 4, 321)
-    for steepness, grey in ((1.0, 1.0), (3.0, 0.65), (10.0, 0.4)):
-        outputs = steep_sigmoid(z, steepness)
-        axes.plot(
-            z,
-            outputs,
-            color=RED,
-            alpha=grey,
-            lw=0.6 + 1.6 * grey,
-            ls="--",
-            label=f"steepness {steepness:g}",
-        )
+    for steepness, alpha in ((1.0, 1.0), (3.0, 0.65), (10.0, 0.4)):
+        look = {"color": RED, "alpha": alpha, "lw": 0.6 + 1.6 * alpha, "ls": "--"}
+        axes.plot(z, steep_sigmoid(z, steepness), label=f"steepness {steepness:g}", **look)
     axes.plot(z, found.models["step"].outputs(z), color="black", lw=1, label="step")
     axes.set(xticks=(-4, -2, 0, 2, 4), yticks=(0, 0.5, 1))
     label(axes, "A steeper sigmoid becomes the step", "z", "output")
@@ -176,13 +112,8 @@ def _steepness(axes: Any, found: ActivationComparison) -> None:
 
 
 def _corrections(axes: Any, study: Study) -> None:
-    own = study.result.spec.learner.activation.name
-    label(
-        axes,
-        f"One correction of this {own} neuron",
-        "corrections, in training order",
-        "other decisions flipped",
-    )
+    axes.set_title(f"One correction of this {study.result.spec.learner.activation.name} neuron")
+    axes.set(xlabel="corrections, in training order", ylabel="other decisions flipped")
     if not study.corrections:
         axes.text(0.5, 0.5, "It made no corrections", ha="center", transform=axes.transAxes)
         axes.set(xticks=(), yticks=())

@@ -6,35 +6,20 @@ from matplotlib.figure import Figure
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
 from runner.examples import PARTS
-from runner.reports.figures.canvas import (
-    BLUE,
-    COLOURS,
-    DASHES,
-    GREY,
-    few_ticks,
-    label,
-    panels,
-    plain_ticks,
-    shorten,
-)
+from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
+from runner.reports.figures.style import BLUE, COLOURS, DASHES, GREY
+
+_LOOKS = {part: {"ls": DASHES[i], "color": COLOURS[i]} for i, part in enumerate(PARTS)}
 
 
 def learning_curves(result: Result) -> Figure:
     figure, (accuracy, loss) = panels(1, 2)
     curves = result.curve_points()
     for axes, measure in ((accuracy, "accuracy"), (loss, "loss")):
-        for style, part in enumerate(PARTS):
+        for part, look in _LOOKS.items():
             if curve := curves.get(f"{part}_{measure}"):
                 marker = "o" if len(curve["epochs"]) < 30 else ""
-                axes.plot(
-                    curve["epochs"],
-                    curve["values"],
-                    DASHES[style],
-                    color=COLOURS[style],
-                    marker=marker,
-                    ms=3,
-                    label=part,
-                )
+                axes.plot(curve["epochs"], curve["values"], marker=marker, ms=3, label=part, **look)
         few_ticks(axes.xaxis, whole=True)
     losses = curves["train_loss"]["values"]
     if losses and max(losses) > 1000 * min(losses) > 0:
@@ -67,10 +52,9 @@ def roc(result: Result) -> Figure:
     figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
     axes.plot((0, 1), (0, 1), ":", color=GREY, lw=1, label="guessing")
     for part, rows in result.data.examples.parts.items():
-        z, y, style = result.fit.z[rows], result.data.examples.y[rows], PARTS.index(part)
+        z, y = result.fit.z[rows], result.data.examples.y[rows]
         if y.min() < y.max():
-            name = f"{part} (AUC {roc_auc(z, y):.3f})"
-            axes.plot(*roc_curve(z, y), DASHES[style], color=COLOURS[style], label=name)
+            axes.plot(*roc_curve(z, y), label=f"{part} (AUC {roc_auc(z, y):.3f})", **_LOOKS[part])
     positive = shorten(result.data.table.classes[1], 18)
     label(axes, f"ROC for class {positive}", "false positive rate", "true positive rate")
     axes.legend(loc="lower right")
@@ -88,10 +72,9 @@ def trial_histograms(result: Result) -> Figure:
         if name == "updates" and 0 < np.ptp(values) < 80:  # a bar for each whole number
             edges = np.arange(distinct[0] - 0.5, distinct[-1] + 1)
         axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=BLUE)
-        axes.axvline(values.mean(), color="black", label=f"mean {values.mean():.4g}")
-        axes.axvline(
-            np.median(values), color="black", ls=":", label=f"median {np.median(values):.4g}"
-        )
+        mean, median = values.mean(), np.median(values)
+        axes.axvline(mean, color="black", label=f"mean {mean:.4g}")
+        axes.axvline(median, color="black", ls=":", label=f"median {median:.4g}")
         few_ticks(axes.xaxis)
         label(axes, f"{name} in {len(values):,} trials", name, "trials")
         axes.legend()

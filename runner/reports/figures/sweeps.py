@@ -11,41 +11,24 @@ from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.summary import Group, Summary
 from runner.config.params import as_text, describe, is_number, short_key
 from runner.datasets.fashion import NAMES
-from runner.reports.figures.canvas import (
-    COLOURS,
-    DASHES,
-    GREY,
-    MARKERS,
-    few_ticks,
-    label,
-    panels,
-    plain_ticks,
-    shorten,
-)
+from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
+from runner.reports.figures.style import COLOURS, DASHES, GREY, MARKERS
 
 _MOST_SERIES = 8
 _MOST_COMPARISONS = 8
 
 
-def shown_metrics(summary: Summary) -> list[str]:
+def against_settings(summary: Summary) -> Figure:
     """What was ranked on, and beside it the test accuracy or else the updates."""
     ranked = summary.rankings[0].metric if summary.rankings else "train_accuracy"
     has_test = all(group.spread("test_accuracy") for group in summary.groups)
-    return list(dict.fromkeys((ranked, "test_accuracy" if has_test else "updates")))
-
-
-def against_settings(summary: Summary) -> Figure:
-    keys, metrics = summary.keys or summary.varying, shown_metrics(summary)
+    metrics = list(dict.fromkeys((ranked, "test_accuracy" if has_test else "updates")))
+    keys = summary.keys or summary.varying
     groups = summary.groups if summary.keys else [Group([run]) for run in summary.runs]
     groups = [group for group in groups if "diverged" not in group.outcomes]
-    figure, axes = panels(len(keys), len(metrics), (3.7, 2.3), (0.8, 0.2, 0.85, 0.4))
-    legend_room = 2.3 if len(keys) > 1 else 0
-    width = figure.get_figwidth()
-    figure.set_figwidth(width + legend_room)
-    figure_share = width / (width + legend_room)
-    for one in axes:
-        box = one.get_position()
-        one.set_position((box.x0 * figure_share, box.y0, box.width * figure_share, box.height))
+    room = 2.3 if len(keys) > 1 else 0
+    margins = (0.8, 0.2, 0.85, 0.4)
+    figure, axes = panels(len(keys), len(metrics), (3.7, 2.3), margins, legend_room=room)
     for row, key in enumerate(keys):
         others = [other for other in keys if other != key]
         for column, metric in enumerate(metrics):
@@ -77,17 +60,10 @@ def _against(axes: Any, groups: list[Group], key: str, others: list[str], metric
         is_line = is_numeric and len(set(x)) == len(x) and key not in ("seed", "dataset.function")
         if not is_numeric:  # side by side, so that no series hides another
             x += (style - (len(series) - 1) / 2) * 0.5 / len(series)
-        axes.errorbar(
-            x,
-            y,
-            errors if errors.any() and len(x) < 500 else None,
-            color=COLOURS[style],
-            marker=MARKERS[style],
-            ms=5 if len(x) < 50 else 2.5,
-            ls=DASHES[style % 4] if is_line else "",
-            elinewidth=1,
-            label=shorten(name, 34) or None,
-        )
+        look = {"color": COLOURS[style], "marker": MARKERS[style], "ms": 5 if len(x) < 50 else 2.5}
+        dashes = DASHES[style % 4] if is_line else ""
+        bars = errors if errors.any() and len(x) < 500 else None
+        axes.errorbar(x, y, bars, ls=dashes, elinewidth=1, label=shorten(name, 34) or None, **look)
     if not is_numeric:
         shown = evenly(len(values), 16)
         names = [as_text(values[place]) for place in shown]

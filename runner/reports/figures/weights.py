@@ -12,28 +12,20 @@ from runner.analysis.boundary import Plane, moves, plane_of
 from runner.analysis.result import Result
 from runner.analysis.study import Study
 from runner.examples import Floats, Indices
-from runner.reports.figures.canvas import (
-    BLUE,
-    COLOURS,
-    GREY,
-    MARKERS,
-    ORANGE,
-    label,
-    panels,
-    plain_ticks,
-    shorten,
-)
+from runner.reports.figures.canvas import label, panels, plain_ticks, shorten
+from runner.reports.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE
 
 _MOST_BARS = 20
 _SHADES = ("#E3F0F8", "#FDF1D8")
 
 
 def _scatter(axes: Any, result: Result, plane: Plane) -> None:
-    size = 55 if len(plane.y) < 30 else 14 if len(plane.y) < 400 else 6
+    size, alpha = (14, 1.0) if len(plane.y) < 400 else (6, 0.6)
+    if len(plane.y) < 30:
+        size = 55
     for target, name in enumerate(result.data.table.classes):
         points = plane.points[plane.y == target]
         style = {"c": COLOURS[target], "marker": MARKERS[target], "linewidths": 0, "zorder": 3}
-        alpha = 1 if len(plane.y) < 400 else 0.6
         axes.scatter(*points.T, size, alpha=alpha, label=f"class {shorten(name, 18)}", **style)
     axes.set(xlim=plane.limits[0], ylim=plane.limits[1])
 
@@ -55,12 +47,10 @@ def boundary(result: Result) -> Figure:
     for age, step in zip(np.linspace(0.85, 0.3, len(shown)), shown, strict=True):
         _draw_boundary(moving, plane, steps.weights[step], colors=str(age), linewidths=1)
     _draw_boundary(moving, plane, result.weights_and_bias, colors="black", linewidths=2)
-    for axes, title in (
-        (final, "Decision boundary and training rows"),
-        (moving, "How it moved: pale is early, black is the result"),
-    ):
+    for axes in (final, moving):
         _scatter(axes, result, plane)
-        label(axes, title, *features)
+    label(final, "Decision boundary and training rows", *features)
+    label(moving, "How it moved: pale is early, black is the result", *features)
     final.legend(loc="upper left", bbox_to_anchor=(0, -0.15), ncols=2)
     return figure
 
@@ -73,9 +63,8 @@ def one_input(result: Result) -> Figure:
     for target, name in enumerate(result.data.table.classes):
         x = plane.points[plane.y == target, 0]
         height = np.full(len(x), learner.targets[target])
-        axes.scatter(
-            x, height, 30, COLOURS[target], MARKERS[target], label=f"class {shorten(name, 18)}"
-        )
+        style = {"c": COLOURS[target], "marker": MARKERS[target]}
+        axes.scatter(x, height, 30, label=f"class {shorten(name, 18)}", **style)
     label(axes, "The neuron's output and the targets", result.data.table.features[0], "output")
     axes.legend()
     return figure
@@ -90,10 +79,8 @@ def three_inputs(result: Result) -> Figure:
         _scatter(axes, result, plane)
         title = f"Boundary at {shorten(features[held], 18)} = {plane.centre[held]:.3g}"
         label(axes, title, *(features[j] for j in columns))
-    beyond = (
-        "The third input is held at a value typical near the boundary. Outliers may be cut off."
-    )
-    figure.text(0.99, 0.02, beyond, ha="right", color=GREY, size=8)
+    note = "The third input is held at a value typical near the boundary. Outliers may be cut off."
+    figure.text(0.99, 0.02, note, ha="right", color=GREY, size=8)
     all_axes[0].legend(loc="upper left", bbox_to_anchor=(0, -0.18), ncols=2, markerscale=1.5)
     return figure
 
@@ -102,23 +89,19 @@ def named_weights(result: Result) -> Figure:
     weights, (negative, positive) = result.fit.weights, result.data.table.classes
     shown = np.argsort(-abs(weights), kind="stable")[:_MOST_BARS][::-1]
     figure, (axes,) = panels(size=(4.4, 0.4 + 0.24 * len(shown)), margins=(2.1, 0.3, 0.55, 0.4))
-    bars = axes.barh(
-        range(len(shown)), weights[shown], color=np.where(weights[shown] > 0, ORANGE, BLUE)
-    )
+    colours = np.where(weights[shown] > 0, ORANGE, BLUE)
+    bars = axes.barh(range(len(shown)), weights[shown], color=colours)
     axes.bar_label(bars, fmt="%.3g", padding=3, size=8)
     axes.set_yticks(range(len(shown)), [shorten(result.data.features[j], 28) for j in shown])
     axes.axvline(0, color="black", lw=0.8)
     axes.use_sticky_edges = False
     axes.margins(x=0.15)
-    which = (
-        "Weights"
-        if len(shown) == len(weights)
-        else f"Largest {len(shown)} of {len(weights):,} weights"
-    )
+    which = "Weights"
+    if len(shown) < len(weights):
+        which = f"Largest {len(shown)} of {len(weights):,} weights"
     scaled = "" if result.spec.dataset.scale == "none" else ", for scaled inputs"
     towards = f"← class {shorten(negative, 18)}      weight      class {shorten(positive, 18)} →"
-    label(axes, f"{which}{scaled} (bias {result.fit.bias:.3g})")
-    axes.set_xlabel(towards)
+    axes.set(title=f"{which}{scaled} (bias {result.fit.bias:.3g})", xlabel=towards)
     return figure
 
 
@@ -164,10 +147,9 @@ def worst_mistakes(result: Result) -> Figure:
     figure, (axes,) = panels(size=(6.8, 1.07 * down), margins=(0.15, 0.15, 0.1, 0.4))
     captions = [f"{result.data.table.classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
     _gallery(axes, result, worst + rows.start, captions, 8, down)
-    title = f"The worst of {errors:,} mistakes on the {part} rows, with their true classes"
-    axes.set_title(
-        title if errors else f"No mistakes on the {part} rows. These are the closest calls"
-    )
+    axes.set_title(f"The worst of {errors:,} mistakes on the {part} rows, with their true classes")
+    if not errors:
+        axes.set_title(f"No mistakes on the {part} rows. These are the closest calls")
     return figure
 
 
@@ -175,9 +157,8 @@ def one_correction(study: Study) -> Figure:
     """A typical correction: of those that flip anything, the median one on the positive class."""
     result, y = study.result, study.result.data.examples.y
     flipping = [c for c in study.corrections if len(c.flipped)] or study.corrections
-    candidates = sorted(
-        [c for c in flipping if y[c.row]] or flipping, key=lambda c: c.flipped_share
-    )
+    positive = [c for c in flipping if y[c.row]]
+    candidates = sorted(positive or flipping, key=lambda c: c.flipped_share)
     chosen, classes = candidates[len(candidates) // 2], result.data.table.classes
     shown = chosen.flipped[evenly(len(chosen.flipped), 16)]
     figure, (flipped,) = panels(size=(6.8, 2.14), margins=(1.9, 0.15, 0.1, 0.6))

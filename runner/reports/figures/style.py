@@ -1,0 +1,31 @@
+"""One look for every figure."""
+
+from typing import Any
+
+# Okabe and Ito's colours. Markers or dashes always repeat what a colour says.
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "#000000", "#999999")
+MARKERS = "o^sDvPX*"
+DASHES = ("-", "--", "-.", ":")
+GREY = "#666666"
+_COLOURS = ("black", RED, GREEN, PURPLE, SKY, ORANGE, BLUE, GREY)
+_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), ":", (0, (1, 1)), (0, (6, 2)), "-")
+ACTIVATION_LINES = tuple(zip(_COLOURS, _DASHES, strict=True))
+
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # a fixed place spares measuring every tick label
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-7, 9),
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "text.parse_math": False,  # a $ in a column's name is text
+    "text.usetex": False,
+    "image.interpolation": "nearest",
+    "pdf.fonttype": 42,
+}
