@@ -38,7 +38,7 @@ def verify_all(
     paths: Sequence[Path],
     request: Request,
     seconds: float,
-    progress: Callable[[int], None] | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> list[Verdict]:
     """Judge each file, giving it so many seconds. `progress` hears of each verdict."""
     _warm_up(many=len(paths) > cores())

@@ -4,24 +4,24 @@ import argparse
 import contextlib
 import textwrap
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from runner.config.folders import CHOICES, members, search_path
 from runner.errors import BadInput
 from runner.reports.tables import FORMATS
 
-# Each command's module, and its job.
+# Each command's function, which is imported only when it is called, and its job.
 COMMANDS = {
-    "run": ("run", "train, evaluate and log one run, or a sweep with -m"),
-    "explain": ("explain", "one forward pass, term by term"),
-    "compare": ("compare", "a table of stored runs"),
-    "report": ("report", "one offline HTML page for a run, a sweep or a bundle"),
-    "diff": ("diff", "the settings in which two runs differ, and the step where they part"),
-    "predict": ("predict", "outputs and classes for new rows, e-mails or images"),
-    "export": ("export", "one zip file to hand in"),
-    "verify": ("verify", "recompute what was handed in, and judge it"),
-    "ui": ("ui", "open the runs in the MLflow UI"),
-    "list": ("listing", "the datasets, neurons, activations, experiments and settings"),
+    "run": ("run:run", "train, evaluate and log one run, or a sweep with -m"),
+    "explain": ("explain:explain", "one forward pass, term by term"),
+    "compare": ("browsing:compare", "a table of stored runs"),
+    "report": ("handing_in:report", "one offline HTML page for a run, a sweep or a bundle"),
+    "diff": ("trained:diff", "the settings in which two runs differ, and the step where they part"),
+    "predict": ("trained:predict", "outputs and classes for new rows, e-mails or images"),
+    "export": ("handing_in:export", "one zip file to hand in"),
+    "verify": ("handing_in:verify", "recompute what was handed in, and judge it"),
+    "ui": ("browsing:ui", "open the runs in the MLflow UI"),
+    "list": ("listing:show_list", "the datasets, neurons, activations, experiments and settings"),
 }
 _RUN = "a run's id, the start of one, or `last`"
 _EXAMPLES = """examples:
@@ -47,14 +47,6 @@ class _Parser(argparse.ArgumentParser):
         return "\n".join(lines) + "\n"
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print(f"neuron-runner {version('neuron-runner')}")
-        parser.exit()
-
-
 def _seconds(text: str) -> float:
     with contextlib.suppress(ValueError):
         if float(text) > 0:
@@ -64,7 +56,7 @@ def _seconds(text: str) -> float:
 
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = _Parser(prog="neuron", description="Experiments with a single neuron.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     commands: dict[str, argparse.ArgumentParser] = {
         name: subparsers.add_parser(name, help=job, description=job[0].upper() + job[1:] + ".")

@@ -30,7 +30,7 @@ class ForwardPass:
     verdict: int | None = None  # of a stored neuron, from its own forward pass
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def explain(arguments: argparse.Namespace) -> int:
     inputs = _numbers("--inputs", arguments.inputs)
     shown = _stored(arguments, inputs) if arguments.run else _given(arguments, inputs)
     with decimal.localcontext(EXACT):
@@ -73,7 +73,7 @@ def _given(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
 def _stored(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
     import numpy as np
 
-    from runner.cli.store import opened
+    from runner.cli.common import opened
     from runner.model.prediction import Predictor
     from runner.runs import stored
 
@@ -121,7 +121,8 @@ def _lines(shown: ForwardPass) -> list[str]:
     threshold, verdict = as_written(shown.threshold), shown.verdict
     if verdict is None:
         verdict = int(fires(z, threshold, shown.fires_at_tie))
-    sign = (("<=", ">"), ("<", ">="))[shown.fires_at_tie][verdict]
+    below, above = ("<", ">=") if shown.fires_at_tie else ("<=", ">")
+    sign = above if verdict else below
     comparison, answer = f"{_text(z)} {sign} {_text(threshold)}", str(verdict)
     if shown.classes != ("0", "1"):
         answer += f" ({shown.classes[verdict]})"

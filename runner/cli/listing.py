@@ -9,7 +9,7 @@ from runner.errors import BadInput
 from runner.files import read_text
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def show_list(arguments: argparse.Namespace) -> int:
     for group in CHOICES:
         if arguments.topic in (None, group, f"{group}s"):
             found = members(group, search_path())

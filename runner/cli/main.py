@@ -1,9 +1,9 @@
 """Dispatch to a command, and turn each way of ending into a message and an exit status."""
 
 import gc
-import importlib
 import logging
 import os
+import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
@@ -74,12 +74,16 @@ def _dispatch(words: list[str]) -> int:
         raise BadInput(f"There is no command {words[0]!r}. {hint}")
     parser, commands = build_parser()
     if not words or words[0] not in COMMANDS:
-        parser.parse_args(words)
-        parser.print_help()
+        if parser.parse_args(words).version:
+            from importlib.metadata import version
+
+            print(f"neuron-runner {version('neuron-runner')}")
+        else:
+            parser.print_help()
         return 0
     arguments = commands[words[0]].parse_intermixed_args(_joined_negatives(words[1:]))
-    module, _ = COMMANDS[words[0]]
-    status: int = importlib.import_module(f"runner.cli.{module}").execute(arguments)
+    function, _ = COMMANDS[words[0]]
+    status: int = pkgutil.resolve_name(f"runner.cli.{function}")(arguments)
     return status
 
 

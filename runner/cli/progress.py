@@ -3,7 +3,7 @@
 import contextlib
 from collections import Counter, defaultdict
 
-from runner.cli.output import ProgressBar, say, show
+from runner.cli.common import progress_bar, say, show
 from runner.config.plan import Plan
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import prepare
@@ -18,8 +18,8 @@ from runner.runs.tasks import Listener, Sweep
 
 def print_sweep(plan: Plan, store: StoreWriter) -> int:
     """Carry out the plan, printing as it goes, and give the exit status."""
-    with contextlib.closing(ProgressBar("run")) as bar:
-        sweep = run_sweep(plan, store, _SweepPrinter(bar) if plan.is_sweep else _RunPrinter())
+    with contextlib.ExitStack() as cleanup:
+        sweep = run_sweep(plan, store, _SweepPrinter(cleanup) if plan.is_sweep else _RunPrinter())
     if sweep.runs:
         logged = f"sweep {store.parent_id}" if plan.is_sweep else f"run {sweep.runs[0].run_id}"
         say(f"Logged {logged} to {store.location}. `neuron ui` shows it.")
@@ -77,15 +77,14 @@ class _RunPrinter(_Printer):
 
 
 class _SweepPrinter(_Printer):
-    def __init__(self, bar: ProgressBar) -> None:
-        self._bar = bar
+    def __init__(self, cleanup: contextlib.ExitStack) -> None:
+        self._cleanup = cleanup  # closes the bar, however the sweep ends
 
     def started(self, total: int) -> None:
-        if total:
-            self._bar.start(total)
+        self._bar = self._cleanup.enter_context(progress_bar(total, "run", is_shown=total > 0))
 
     def advanced(self, count: int) -> None:
-        self._bar.advance(count)
+        self._bar.update(count)
 
     def trained(self, sweep: Sweep) -> None:
         self._bar.close()

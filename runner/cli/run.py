@@ -6,7 +6,7 @@ from pathlib import Path
 from runner.errors import BadInput
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int:
     if arguments.shell_completion:
         from runner.cli.completion import complete
 

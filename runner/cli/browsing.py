@@ -1,21 +1,22 @@
-"""`neuron compare`."""
+"""`neuron compare` and `ui`: the store's runs, in a table or in a browser."""
 
 import argparse
+import webbrowser
 from dataclasses import replace
 from functools import partial
 
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered
 from runner.analysis.summary import Summary
-from runner.cli.output import say, show
-from runner.cli.store import opened, select
+from runner.cli.common import opened, say, select, show
 from runner.config.spec import all_settings
-from runner.errors import BadInput
+from runner.errors import BadInput, Failure, without_credentials
 from runner.reports.summaries import closing_lines, summary_table
 from runner.tracking import reading
+from runner.tracking.server import runs_page, serve
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def compare(arguments: argparse.Namespace) -> int:
     if arguments.each and arguments.group_by:
         raise BadInput("--each keeps the runs apart, and --group-by folds them. Keep one.")
     with opened(arguments.uri) as location:
@@ -45,3 +46,24 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         say(*lines)
     return 0
+
+
+def ui(arguments: argparse.Namespace) -> int:
+    with opened(arguments.uri) as location:
+        experiment = reading.latest_experiment(location)
+
+    def open_page(address: str) -> None:
+        print(runs_page(address, experiment))
+        if not arguments.no_browser:
+            webbrowser.open(runs_page(address, experiment))
+
+    if location.database is None:
+        open_page(without_credentials(location.uri))
+        return 0
+    say(f"Starting the MLflow UI for {location}. Ctrl-C stops it.")
+    try:
+        with serve(location, arguments.port) as (address, server):
+            open_page(address)
+            raise Failure(f"The MLflow UI stopped with status {server.wait()}. Start it again.")
+    except KeyboardInterrupt:
+        return 0

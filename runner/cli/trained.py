@@ -1,0 +1,100 @@
+"""`neuron predict` and `diff`: look into neurons that were trained earlier."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from runner.analysis.metrics import classification_metrics
+from runner.analysis.steps import first_parting
+from runner.cli.common import opened, say, show
+from runner.config.params import as_params
+from runner.datasets.readers.encoding import UNLABELLED
+from runner.errors import BadInput
+from runner.model.new_rows import read_rows
+from runner.model.prediction import Predictor
+from runner.model.result_file import ResultFile
+from runner.names import PART_METRICS
+from runner.neurons.fast.parts import accuracy_and_loss
+from runner.reports.tables import TextTable
+from runner.runs import stored
+from runner.tracking import reading
+
+
+def predict(arguments: argparse.Namespace) -> int:
+    predictor = Predictor(_document(arguments.run, arguments.uri))
+    options = {name: getattr(arguments, name) for name in ("header", "decimal", "sheet")}
+    rows = read_rows(arguments.files, predictor, options)
+    z, outputs, classes = predictor.respond(rows.x, rows.divisor)
+    known = rows.y != UNLABELLED
+    say(*rows.notes)
+    if arguments.metrics and not known.any():
+        raise BadInput(
+            "--metrics needs labels: a target column, or folders named after the classes."
+        )
+    if not arguments.metrics:
+        names = np.array([*predictor.classes, None], object)
+        columns = rows.sources | {"output": outputs.tolist(), "class": names[classes].tolist()}
+        if known.any():
+            columns["actual"] = names[rows.y].tolist()
+        cells = list(map(list, zip(*columns.values(), strict=True)))
+        show(TextTable(list(columns), cells), arguments.format)
+    if known.any():
+        z, y = z[known], rows.y[known]
+        accuracy, loss = accuracy_and_loss(predictor.learner, z, y)
+        found = {"accuracy": accuracy, "loss": loss} | classification_metrics(z, classes[known], y)
+        table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
+        if arguments.metrics:
+            show(table, arguments.format)
+        elif arguments.format == "table":
+            print()
+            show(table)
+        else:
+            say(table.render("table").rstrip())
+        if not known.all():
+            say(f"The metrics leave out {(~known).sum():,} rows with no label, or another class.")
+    return 0
+
+
+def _document(reference: str, uri: str | None) -> ResultFile:
+    if not reference.lower().endswith(".zip"):
+        with opened(uri) as location:
+            return stored.document_of(location, stored.one_run(location, reference))
+    from runner.bundles.exporting import winner_of
+
+    return winner_of(Path(reference))
+
+
+def diff(arguments: argparse.Namespace) -> int:
+    with opened(arguments.uri) as location:
+        if len(arguments.runs) == 1:
+            runs = reading.select(location, arguments.runs).runs
+        else:
+            runs = [stored.one_run(location, reference) for reference in arguments.runs]
+        if len(runs) != 2:
+            raise BadInput(
+                f"A diff takes two runs, and this is {len(runs):,}. Name two: "
+                "`neuron compare --each` lists them."
+            )
+        documents = [stored.document_of(location, run) for run in runs]
+    ids = [run.run_id[:8] for run in runs]
+    one, other = (as_params(run.settings) for run in runs)
+    differing = [key for key in one | other if one.get(key) != other.get(key)]
+    if differing:
+        show(TextTable(["setting", *ids], [[k, one.get(k), other.get(k)] for k in differing]))
+    else:
+        print("The settings are the same.")
+
+    specs = stored.spec_of(documents[0]), stored.spec_of(documents[1])
+    data = stored.checked_data(documents[0], specs[0]), stored.checked_data(documents[1], specs[1])
+    parting = first_parting(specs, data)
+    print(f"\n{parting.verdict}")
+    if parting.rows:
+        print()
+        steps = [[run, *step] for run, step in zip(ids, parting.rows, strict=True)]
+        show(TextTable(["run", *parting.columns], steps, digits=10))
+    elif parting.is_same and documents[0]["weights"] != documents[1]["weights"]:
+        print(
+            "Their stored weights differ only by rounding, or by which ones training.keep returns."
+        )
+    return 0
