@@ -220,7 +220,7 @@ def _execute(
             done = run_sweep(plan, store, collector)
             for finished in done.runs:
                 if finished not in collector.contents:  # reused, or computed by a launcher
-                    collector.contents[finished] = store.workers.call(_read_back, finished)
+                    collector.contents[finished] = store.submit(_read_back, finished).result()
     elif plan.launcher:
         raise BadInput("A launcher's results come back through the store. Add track=True.")
     else:

@@ -52,10 +52,8 @@ def check_expectations(
 
 
 def _value(subject: str, run: FinishedRun, document: Callable[[FinishedRun], ResultFile]) -> Any:
-    if subject == "weights":
-        return document(run)["weights"]
-    if subject == "bias":
-        return document(run)["bias"]
+    if subject in ("weights", "bias"):
+        return document(run).get(subject)
     return run.outcome if subject == "outcome" else run.metrics.get(subject)
 
 

@@ -32,8 +32,8 @@ def record_of(name: str, run: FinishedRun, result: Result, started: float) -> Ru
     profile = {"rows": len(table.y), "features": len(table.features), "classes": table.classes}
     dataset = {"name": run.settings["dataset"], "digest": table.digest}
     dataset["profile"] = json.dumps(profile)
-    params, curves = as_params(run.settings), document["curves"]
-    return RunRecord(name, started, params, tags, dict(run.metrics), curves, dataset, artifacts)
+    params, curves, metrics = as_params(run.settings), document["curves"], dict(run.metrics)
+    return RunRecord(name, started, params, tags, metrics, curves, dataset, artifacts, "FINISHED")
 
 
 def source_artifact(document: ResultFile, section: str) -> str:

@@ -37,11 +37,13 @@ def most_runs(plan: Plan) -> int:
 
 def rounds(sweep: Sweep) -> Iterator[None]:
     """Add each round's tasks to the sweep. The caller finishes them before asking for more."""
-    optuna, plan = _optuna(), sweep.plan
-    search = plan.options.search
+    plan, search = sweep.plan, sweep.plan.options.search
+    if not plan.spaces:  # a grid is one round, and has its tasks already
+        yield
+        return
     size = search.trials if search.method == "random" else _ROUND
     with warnings.catch_warnings(action="ignore"):
-        studies = [optuna.create_study(sampler=_sampler(sweep)) for _ in plan.spaces]
+        studies = [_optuna().create_study(sampler=_sampler(sweep)) for _ in plan.spaces]
     for done in range(0, search.trials, size):
         asked = []
         for study, space in zip(studies, plan.spaces, strict=True):

@@ -2,22 +2,24 @@
 
 import contextlib
 import json
+import os
 import shlex
-import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import BrokenExecutor, Future, wait
-from typing import Any
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any, TypeVar
 
 from runner.analysis.finished import FinishedRun
 from runner.config.plan import Plan, public_command
 from runner.errors import Failure
-from runner.processes import cores, spare_forks
-from runner.tracking import connection, models, ownership, reading, writing
+from runner.processes import cores, process_pool, spare_forks
+from runner.tracking import connection, ownership, reading, writing
 from runner.tracking.location import locate
 from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, Artifacts, RunRecord
-from runner.tracking.workers import StoreWorkers
+
+T = TypeVar("T")
 
 _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C waits for
 _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow
@@ -33,7 +35,10 @@ def _writers(plan: Plan) -> int:
 
 
 class StoreWriter:
-    """Logs a plan's runs in the background. With `may_fork` off, as in a notebook, by threads."""
+    """Logs a plan's runs from other processes, so that MLflow's slow parts overlap with training.
+
+    With `may_fork` off, as in a notebook, it uses threads, which keep MLflow imported.
+    """
 
     def __init__(self, plan: Plan, words: Sequence[str], may_fork: bool) -> None:
         self.plan = plan
@@ -43,20 +48,24 @@ class StoreWriter:
         self.experiment = plan.options.tracking.experiment
         is_server = self.location.database is None  # writing is then waiting, which suits threads
         processes = _writers(plan) if may_fork and not is_server else 0
-        self.workers = StoreWorkers(self.location, processes, _REQUESTS_AT_ONCE if is_server else 1)
+        self._pool: Executor = ThreadPoolExecutor(_REQUESTS_AT_ONCE if is_server else 1)
+        if processes:
+            self._pool = process_pool(processes, partial(connection.prepare_worker, self.location))
+            self._pool.submit(os.getpid)  # a pool starts its workers at the first task
         self.spare_forks = spare_forks(processes) if may_fork else 0
         self.parent_id: str | None = None
         self.owner = ""
         self._cleanup = contextlib.ExitStack()
         self._in_flight: deque[tuple[Future[Any], list[FinishedRun | None]]] = deque()
 
-    def find_finished(self, code: str, fingerprints: set[str]) -> Future[dict[str, FinishedRun]]:
-        return self.workers.submit(reading.find_finished, self.experiment, code, fingerprints)
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Have a worker call `function(location, *arguments)`."""
+        return self._pool.submit(function, self.location, *arguments)
 
     def claim(self, fingerprints: Iterable[str]) -> None:
         """Wait for any other sweep that has some of these runs, so that they can be reused."""
         if self.location.database is None:  # a server that is down is reported before training
-            self.workers.call(connection.experiment_id, self.experiment)
+            self.submit(connection.experiment_id, self.experiment).result()
         try:
             self.owner = self._cleanup.enter_context(ownership.own(self.location))
             place = zlib.crc32(f"{self.location} {self.experiment}".encode())
@@ -70,11 +79,10 @@ class StoreWriter:
     def open(self, reused: list[FinishedRun]) -> None:
         """Store a sweep's parent. A single run has none, and does not wait for the store."""
         if self.plan.is_sweep:
-            parent = RunRecord(self.title, time.time(), status="RUNNING")
-            parent.tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
-            parent.artifacts = self._sweep_file(reused)
-            (self.parent_id,) = self.workers.call(writing.write_runs, self.experiment, [parent])
-        self._in_flight.append((self.workers.submit(writing.close_abandoned), []))
+            tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
+            parent = RunRecord(self.title, tags=tags, artifacts=self._sweep_file(reused))
+            (self.parent_id,) = self.submit(writing.write_runs, self.experiment, [parent]).result()
+        self._in_flight.append((self.submit(writing.close_abandoned), []))
 
     def _sweep_file(self, runs: list[FinishedRun]) -> Artifacts:
         listing = {
@@ -96,7 +104,7 @@ class StoreWriter:
         batches = [ended] if ended and self.location.database else [[one] for one in ended]
         for batch in batches:
             records = [record for _, record in batch]
-            call = self.workers.submit(writing.write_runs, self.experiment, records)
+            call = self.submit(writing.write_runs, self.experiment, records)
             self._in_flight.append((call, [run for run, _ in batch]))
         self.wait(leaving=_MOST_IN_FLIGHT)
 
@@ -112,48 +120,39 @@ class StoreWriter:
                 if run is not None:
                     run.run_id = run_ids[place]
 
-    def _add(self, function: Callable[..., None], run: FinishedRun, *arguments: Any) -> None:
+    def add(self, run: FinishedRun, function: Callable[..., None], addition: Any) -> None:
+        """Have a worker call `function(location, run_id, addition)`, once the run is stored."""
         if not run.run_id:
             self.wait()
-        self._in_flight.append((self.workers.submit(function, run.run_id, *arguments), []))
-
-    def add_study(self, run: FinishedRun, files: Artifacts, metrics: dict[str, float]) -> None:
-        self._add(writing.add_to_run, run, files, metrics, {"diagnosis": run.diagnosis})
-
-    def add_model(self, run: FinishedRun, neuron: dict[str, Any]) -> None:
-        self._add(models.log_model, run, neuron)
+        self._in_flight.append((self.submit(function, run.run_id, addition), []))
 
     def trials(self, run: FinishedRun, metric: str) -> list[float]:
         self.wait()
-        return self.workers.call(reading.read_trials, run, metric)
+        return self.submit(reading.read_trials, run, metric).result()
 
-    def finish(
-        self,
-        runs: list[FinishedRun],
-        artifacts: Artifacts,
-        metrics: dict[str, float],
-        tags: dict[str, str],
-        failed: bool,
-    ) -> None:
+    def finish(self, runs: list[FinishedRun], ending: RunRecord) -> None:
+        """Close a sweep's parent, with its list of runs."""
         self.wait()
         if self.parent_id:
-            status = "FAILED" if failed else "FINISHED"
-            artifacts = artifacts | self._sweep_file(runs)
-            self.workers.call(writing.add_to_run, self.parent_id, artifacts, metrics, tags, status)
+            ending.artifacts |= self._sweep_file(runs)
+            self.submit(writing.add_to_run, self.parent_id, ending).result()
 
     def __enter__(self) -> "StoreWriter":
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         """Store what has finished and leave nothing RUNNING, however the command ends."""
-        with self._cleanup, contextlib.closing(self.workers):
+        with self._cleanup:  # its callbacks run from the last to the first
+            self._cleanup.callback(self.location.settle)
+            self._cleanup.callback(connection.disconnect)
+            self._cleanup.callback(self._pool.shutdown, cancel_futures=True)
             if error and self.owner:
                 if isinstance(error, Failure):  # the store is down, and each write would wait
                     for call, _ in self._in_flight:
                         call.cancel()
                 wait([call for call, _ in self._in_flight if not call.cancelled()])
                 with contextlib.suppress(Exception):
-                    self.workers.call(writing.close_abandoned, self.owner)
+                    self.submit(writing.close_abandoned, self.owner).result()
         if isinstance(error, BrokenExecutor):
             raise Failure(
                 "A worker process was killed, perhaps for lack of memory. Finished runs are "

@@ -4,7 +4,6 @@ A single run is a sweep of one, with no parent and no reuse.
 """
 
 import importlib
-from collections.abc import Iterator
 from dataclasses import replace
 
 from runner.analysis.finished import FinishedRun, Selection
@@ -22,6 +21,8 @@ from runner.runs.fingerprint import code_hash, own_sources
 from runner.runs.records import result_document
 from runner.runs.store_writer import StoreWriter
 from runner.runs.tasks import Listener, Sweep
+from runner.tracking import models, reading, writing
+from runner.tracking.records import RunRecord
 
 _STUDIES_AT_ONCE = 8  # each holds its data until it is drawn
 
@@ -30,7 +31,7 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     """Do all that the plan asks, and log it if there is a store."""
     sweep = _checked(plan, store, listener)
     listener.checked(sweep)
-    for number, _ in enumerate(_rounds(sweep)):
+    for number, _ in enumerate(search.rounds(sweep)):
         is_first = number == 0
         if store and is_first:
             store.claim(sweep.reusable())
@@ -49,14 +50,14 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     if sweep.runs:
         _conclude(sweep)
     elif store:
-        store.finish([], {}, {}, {"error": sweep.failures[0][1]}, failed=True)
+        store.finish([], RunRecord(tags={"error": sweep.failures[0][1]}, status="FAILED"))
     return sweep
 
 
 def dry_run(plan: Plan, store: StoreWriter) -> Sweep:
     """Find what would be reused. A search can be followed only as far as its stored results."""
     sweep = _checked(plan, store, Listener())
-    for _ in _rounds(sweep):
+    for _ in search.rounds(sweep):
         _reuse(sweep, warm_up=False)
         if sweep.to_do:
             break
@@ -77,20 +78,12 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
     return sweep
 
 
-def _rounds(sweep: Sweep) -> Iterator[None]:
-    """A grid is one round. A search adds tasks for each of many."""
-    if sweep.plan.spaces:
-        yield from search.rounds(sweep)
-    else:
-        yield
-
-
 def _reuse(sweep: Sweep, warm_up: bool) -> int:
     """Take finished runs from the store, and count them."""
-    tasks = sweep.reusable()
-    if not (sweep.store and sweep.plan.is_sweep):
+    store, tasks = sweep.store, sweep.reusable()
+    if not (store and sweep.plan.is_sweep):
         return 0
-    answer = sweep.store.find_finished(code_hash(), set(tasks))
+    answer = store.submit(reading.find_finished, store.experiment, code_hash(), set(tasks))
     if warm_up:
         _warm_up(sweep)
     for fingerprint, run in answer.result().items():
@@ -135,7 +128,8 @@ def _report(sweep: Sweep) -> Report:
     for run in studied:
         result = sweep.results[run] = sweep.result_of(run)  # kept for its study
         if store and result.outcome != "diverged":
-            store.add_model(run, Predictor(result_document(result, run.chosen)).description())
+            neuron = Predictor(result_document(result, run.chosen)).description()
+            store.add(run, models.log_model, neuron)
     if analysis == "all":
         _study(sweep, [run for run in sweep.runs if run not in studied and run.diagnosis is None])
         studied = dict.fromkeys(studied, True)
@@ -156,7 +150,9 @@ def _log_sections(store: StoreWriter, report: Report) -> None:
     report.draw(store.spare_forks)
     for run, section in report.sections.items():
         files = section.files | {"report.html": render_page([section])}
-        store.add_study(run, files, report.measured[run])
+        tags = {"diagnosis": run.diagnosis or ""}
+        addition = RunRecord(tags=tags, metrics=report.measured[run], artifacts=files)
+        store.add(run, writing.add_to_run, addition)
 
 
 def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
@@ -175,4 +171,5 @@ def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
     tags["winner_runs"] = ",".join(run.run_id for run in summary.winners[:100])
     if sweep.failures:
         tags["error"] = "\n".join(f"{name}: {reason}" for name, reason in sweep.failures)
-    store.finish(sweep.runs, files, metrics, tags, sweep.has_failed)
+    status = "FAILED" if sweep.has_failed else "FINISHED"
+    store.finish(sweep.runs, RunRecord(tags=tags, metrics=metrics, artifacts=files, status=status))

@@ -167,7 +167,7 @@ class Sweep:
     def fail(self, task: Task, reason: str) -> RunRecord:
         task.failure = reason
         params, tags = params_of(task.job.spec), {"outcome": "failed", "error": reason[:4000]}
-        return RunRecord(self.name(task.job), time.time(), params, tags, status="FAILED")
+        return RunRecord(self.name(task.job), params=params, tags=tags, status="FAILED")
 
     def result_of(self, run: FinishedRun) -> Result:
         """Train a run again. That gives the same bits, and costs less than keeping its data."""

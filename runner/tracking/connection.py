@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from runner.errors import BadInput, Failure, without_credentials
-from runner.tracking.location import Location, embedded
-from runner.tracking.relocation import LOCAL_TAG, relocate
-from runner.tracking.schema import bring_up_to_date
+from runner.tracking.location import Location, embedded, sqlite
+from runner.tracking.repair import LOCAL_TAG, bring_up_to_date, relocate
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -130,18 +129,17 @@ def _create(location: Location) -> None:
     with location.lock(), tempfile.TemporaryDirectory() as scratch:
         if not location.is_missing:
             return
-        draft = embedded(Path(scratch, "mlflow.db"))
-        assert draft.database is not None
-        _databases.add(draft.database.as_posix())
-        with contextlib.closing(sqlite3.connect(draft.database)) as database:
+        draft = Path(scratch, "mlflow.db").resolve()
+        _databases.add(draft.as_posix())
+        with sqlite(draft) as database:
             # A write-ahead log lets writers overlap, and halves the time of a sweep.
             database.execute("PRAGMA journal_mode = WAL")
         with _collector_paused():
-            import_mlflow().MlflowClient(draft.uri)
+            import_mlflow().MlflowClient(embedded(draft).uri)
         for engine in _engines:
             engine.dispose()
         beside = location.artifacts / ".locks" / "new.db"
-        beside.write_bytes(draft.database.read_bytes())
+        beside.write_bytes(draft.read_bytes())
         for leftover in ("-wal", "-shm"):  # of a store that was deleted by hand
             Path(f"{location.database}{leftover}").unlink(missing_ok=True)
         beside.replace(location.database)
@@ -200,3 +198,13 @@ def experiment_id(location: Location, name: str) -> str:
     if location.database and found.artifact_location.startswith("mlflow-artifacts:"):
         relocate(location, adopt=found.experiment_id)
     return str(found.experiment_id)
+
+
+def prepare_worker(location: Location) -> None:
+    """In a new process, import MLflow and open the store before the first call needs them."""
+    with _collector_paused():
+        import_mlflow()
+        if location.database and not location.is_missing:
+            with contextlib.suppress(Exception):  # the first real call reports it
+                uses_store(connect)(location)
+        gc.freeze()

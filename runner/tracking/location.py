@@ -41,11 +41,12 @@ class Location:
     def settle(self) -> None:
         """Fold SQLite's side files back into the one file, by being the last to close it."""
         if self.database and not self.is_missing:
-            with (
-                contextlib.suppress(sqlite3.Error),
-                contextlib.closing(sqlite3.connect(self.database)) as db,
-            ):
+            with contextlib.suppress(sqlite3.Error), sqlite(self.database) as db:
                 db.execute("PRAGMA schema_version")
+
+
+def sqlite(file: Path, timeout: float = 5) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(file, timeout))
 
 
 def embedded(database: Path) -> Location:

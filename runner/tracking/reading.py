@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -26,14 +27,6 @@ class NoSuchRun(BadInput):
     """The store is fine, and holds no run of that name."""
 
 
-def _existing(location: Location) -> Any:
-    if location.is_missing:
-        raise BadInput(
-            f"There are no runs in {location}. Start with `neuron run`, or change folder."
-        )
-    return connect(location)
-
-
 def _every_page(find: Callable[..., Any]) -> Iterator[Any]:
     page = find()
     yield from page
@@ -42,13 +35,13 @@ def _every_page(find: Callable[..., Any]) -> Iterator[Any]:
         yield from page
 
 
-def _experiments(location: Location) -> dict[str, str]:
-    found = _every_page(_existing(location).search_experiments)
+def experiment_ids(location: Location) -> dict[str, str]:
+    if location.is_missing:
+        raise BadInput(
+            f"There are no runs in {location}. Start with `neuron run`, or change folder."
+        )
+    found = _every_page(connect(location).search_experiments)
     return {experiment.name: experiment.experiment_id for experiment in found}
-
-
-def all_experiments(location: Location) -> list[str]:
-    return list(_experiments(location).values())
 
 
 def search(
@@ -76,7 +69,7 @@ def find_finished(
     """The newest finished run for each fingerprint that has one."""
     if location.is_missing or not fingerprints:
         return {}
-    experiment = _experiments(location).get(name)
+    experiment = experiment_ids(location).get(name)
     if experiment is None:
         return {}
     found: dict[str, FinishedRun] = {}
@@ -99,7 +92,7 @@ def find_finished(
 
 
 def find_run(location: Location, reference: str) -> Any:
-    client, experiments = _existing(location), all_experiments(location)
+    experiments = list(experiment_ids(location).values())
     if reference == "last":
         mine = f"tags.{OWNER_TAG} LIKE '{scope(location)}%'"  # a server holds others' runs too
         condition, most = f"tags.{KIND_TAG} LIKE '%' AND {mine}", 1
@@ -107,7 +100,7 @@ def find_run(location: Location, reference: str) -> Any:
         condition, most = f"attributes.run_id LIKE '{reference.lower()}%'", 5
     else:
         raise BadInput(f"{reference!r} is not a run. Give a run's id, the start of one, or `last`.")
-    runs = client.search_runs(experiments, condition, max_results=most) if experiments else []
+    runs = list(islice(search(location, experiments, condition, most), most))
     if not runs:
         raise NoSuchRun(
             f"There is no run {reference!r} in {location}. `neuron compare --each` lists them."
@@ -125,7 +118,7 @@ def select(
     """The runs that are named, where a sweep stands for all its runs; by default, every run."""
     selections = [_select_one(location, find_run(location, reference)) for reference in references]
     if experiment is not None or not references:
-        known = _experiments(location)
+        known = experiment_ids(location)
         if experiment is not None and experiment not in known:
             raise BadInput(
                 f"{location} has no experiment {experiment!r}. {nearest(experiment, known)}"

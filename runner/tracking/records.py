@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,15 +23,17 @@ _LONGEST_TAG = 8000
 
 @dataclass
 class RunRecord:
-    name: str
-    started: float
+    """A run to store, or what to add to a stored one."""
+
+    name: str = ""
+    started: float = field(default_factory=time.time)
     params: Params = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     curves: dict[str, Curve] = field(default_factory=dict)
     dataset: dict[str, str] = field(default_factory=dict)  # its name, digest and profile
     artifacts: Artifacts = field(default_factory=dict)
-    status: str = "FINISHED"
+    status: str | None = None  # how it ended; none leaves it as it is
 
 
 def tags_of(run: FinishedRun) -> dict[str, str]:

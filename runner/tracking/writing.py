@@ -3,27 +3,32 @@
 import json
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from runner.tracking.connection import connect, experiment_id, import_mlflow, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import is_dead
-from runner.tracking.reading import all_experiments, search
+from runner.tracking.reading import experiment_ids, search
 from runner.tracking.records import OWNER_TAG, Artifacts, RunRecord
 
 
 @uses_store
 def write_runs(location: Location, experiment: str, records: list[RunRecord]) -> list[str]:
-    found = experiment_id(location, experiment)
-    return [_write(location, found, record) for record in records]
+    client, found = connect(location), experiment_id(location, experiment)
+    run_ids = []
+    for record in records:
+        run = client.create_run(found, int(record.started * 1000), record.tags, record.name[:240])
+        add_to_run(location, run.info.run_id, replace(record, tags={}))
+        run_ids.append(run.info.run_id)
+    return run_ids
 
 
-def _write(location: Location, experiment: str, record: RunRecord) -> str:
+@uses_store
+def add_to_run(location: Location, run_id: str, record: RunRecord) -> None:
     entities = import_mlflow().entities
     client, now = connect(location), int(time.time() * 1000)
-    run = client.create_run(experiment, int(record.started * 1000), record.tags, record.name[:240])
-    run_id: str = run.info.run_id
     # Before the metrics: the client reads the whole run back to find the artifacts' folder.
     _log_artifacts(client, run_id, record.artifacts)
     points = [
@@ -34,8 +39,9 @@ def _write(location: Location, experiment: str, record: RunRecord) -> str:
     finals = (item for item in record.metrics.items() if item[0] not in record.curves)
     points += [entities.Metric(name, value, now, 0) for name, value in finals]
     params = [entities.Param(*item) for item in record.params.items()]
-    if points or params:
-        client.log_batch(run_id, points, params, synchronous=True)
+    tags = [entities.RunTag(name, text[:4000]) for name, text in record.tags.items()]
+    if points or params or tags:
+        client.log_batch(run_id, points, params, tags, synchronous=True)
     if record.dataset:
         source = json.dumps({"tags": {"dataset": record.dataset["name"]}})
         dataset = entities.Dataset(source_type="code", source=source, **record.dataset)
@@ -43,9 +49,8 @@ def _write(location: Location, experiment: str, record: RunRecord) -> str:
             client.log_inputs(run_id, [entities.DatasetInput(dataset)])
         except Exception:  # two writers raced to register the dataset; now it exists
             client.log_inputs(run_id, [entities.DatasetInput(dataset)])
-    if record.status != "RUNNING":
+    if record.status:
         client.set_terminated(run_id, record.status)
-    return run_id
 
 
 def _log_artifacts(client: Any, run_id: str, artifacts: Artifacts) -> None:
@@ -62,29 +67,11 @@ def _log_artifacts(client: Any, run_id: str, artifacts: Artifacts) -> None:
 
 
 @uses_store
-def add_to_run(
-    location: Location,
-    run_id: str,
-    artifacts: Artifacts,
-    metrics: dict[str, float],
-    tags: dict[str, str],
-    status: str | None = None,
-) -> None:
-    entities = import_mlflow().entities
-    client, now = connect(location), int(time.time() * 1000)
-    _log_artifacts(client, run_id, artifacts)
-    points = [entities.Metric(name, value, now, 0) for name, value in metrics.items()]
-    labels = [entities.RunTag(name, text[:4000]) for name, text in tags.items()]
-    client.log_batch(run_id, points, tags=labels, synchronous=True)
-    if status:
-        client.set_terminated(run_id, status)
-
-
-@uses_store
 def close_abandoned(location: Location, also_of: str | None = None) -> None:
     """Mark as KILLED what a dead command, or the named one, left RUNNING."""
     client = connect(location)
-    running = list(search(location, all_experiments(location), "attributes.status = 'RUNNING'"))
+    experiments = list(experiment_ids(location).values())
+    running = list(search(location, experiments, "attributes.status = 'RUNNING'"))
     owners = {run.data.tags.get(OWNER_TAG, "") for run in running}
     dead = {owner for owner in owners if owner == also_of or is_dead(location, owner)}
     for run in running:
