@@ -25,6 +25,7 @@ MOST_TEXT_MEGABYTES = 200  # all else, which goes to memory
 SUMMARY = "tables/summary.csv"
 _MANIFEST, _RESULTS = "manifest.json", "results.jsonl"
 _TABLE = re.compile(r"tables/summary\.csv|runs/\d{1,6}/(trials|trace)\.csv")
+_LITTER = re.compile(r"^__MACOSX/|\.DS_Store\Z")
 _OWN_FILE = re.compile(r"files/\d{1,6}/\w[\w.-]{0,99}")
 
 
@@ -93,11 +94,6 @@ def upgrade_format_1(bundle: Bundle) -> None:
     bundle.manifest["files"] = dict.fromkeys([*names, *sorted(bundle.own_files())])
 
 
-def own_file_name(number: int, original: str) -> str:
-    """A safe name in the zip. It keeps the ending, which says how to read the file."""
-    return f"files/{number}/" + re.sub(r"^[.-]|[^\w.-]", "_", Path(original).name[-100:])
-
-
 def write(bundle: Bundle, folder: Path, target: Path) -> None:
     """Write the zip. `folder` holds the bundle's own files."""
     results = "".join(json.dumps(document) + "\n" for document in bundle.documents)
@@ -145,7 +141,7 @@ def damaged(error: Exception) -> BadInput:
 
 
 def _read(archive: zipfile.ZipFile, unpack_to: Path | None) -> Bundle:
-    listed = [e for e in archive.infolist() if not e.is_dir() and not _is_litter(e.filename)]
+    listed = [e for e in archive.infolist() if not e.is_dir() and not _LITTER.search(e.filename)]
     # A bundle that was unpacked and zipped again has a folder around it.
     roots = [e.filename for e in listed if e.filename.rpartition("/")[2] == _MANIFEST]
     if not roots:
@@ -186,10 +182,6 @@ def _read(archive: zipfile.ZipFile, unpack_to: Path | None) -> Bundle:
             with archive.open(own[name]) as source, (unpack_to / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
     return bundle
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith("__MACOSX/") or name.endswith(".DS_Store")
 
 
 def _check_sizes(own: int, texts: int, runs: int) -> None:

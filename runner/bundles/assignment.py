@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.analysis.finished import FinishedRun, View
+from runner.analysis.finished import View
 from runner.analysis.summary import Summary
 from runner.bundles.archive import Bundle
 from runner.config.composition import assign
@@ -88,18 +88,17 @@ class Assignment:
                 name = describe(settings, exercise.job.chosen)
                 return f"No run is {name}. In the nearest, {nearest}.", ""
             paths = {key: settings[key] for key in path_keys() if key in settings}
-            for run in self._best([run for run in documents if not gaps[run]]):
+            # Among runs that differ in free settings, the answer is the winner with all its seeds.
+            fitting = [run for run in documents if not gaps[run]]
+            rankings = Summary(fitting, View(self.rank_by)).rankings
+            best = [run for one in rankings if one.winner for run in one.winner.runs]
+            for run in best or fitting:
                 run.settings |= paths  # `when` names files as the assignment does
                 run.chosen = tuple(key for key in run.chosen if key not in paths)
                 judged.append(run)
         runs = list(dict.fromkeys(judged))
         checks = check_expectations(self.expectations, runs, documents.__getitem__)
         return "", "; ".join(str(check) for check in checks if not check.met)
-
-    def _best(self, runs: list[FinishedRun]) -> list[FinishedRun]:
-        """The answer among runs that differ in free settings: the winner, with all its seeds."""
-        rankings = Summary(runs, View(self.rank_by)).rankings
-        return [run for one in rankings if one.winner for run in one.winner.runs] or runs
 
 
 def _gaps(values: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
@@ -126,10 +125,9 @@ def read_assignment(file: Path) -> Assignment:
             raise unknown_key(key)
 
     forget()
-
-    def data_hash(spec: RunSpec) -> str | None:
-        is_fixed = getattr(spec.dataset, "path", None) and not _is_free("dataset.path", free)
-        return load_table(spec.dataset, 0).digest if is_fixed else None
-
-    exercises = [Exercise(job, data_hash(job.spec)) for job in plan.jobs]
+    exercises = []
+    for job in plan.jobs:
+        dataset = job.spec.dataset
+        is_fixed = getattr(dataset, "path", None) and not _is_free("dataset.path", free)
+        exercises.append(Exercise(job, load_table(dataset, 0).digest if is_fixed else None))
     return Assignment(exercises, free, plan.expectations, plan.options.rank_by)

@@ -127,7 +127,9 @@ class _Packer:
         version = provenance["own_code"][f"{section}.file"] if is_code else str(words)
         if (path, version) not in self._names:
             shown = "mail_features.csv" if values["name"] == "spam" else path
-            self._names[path, version] = archive.own_file_name(len(self._names) + 1, shown)
+            # A safe name in the zip. It keeps the ending, which says how to read the file.
+            safe = re.sub(r"^[.-]|[^\w.-]", "_", Path(shown).name[-100:])
+            self._names[path, version] = f"files/{len(self._names) + 1}/{safe}"
             target = self._folder / self._names[path, version]
             target.parent.mkdir(parents=True)
             if is_code:

@@ -1,8 +1,17 @@
-"""Recompute a bundle from its configs alone, and judge it. This runs in a process of its own."""
+"""Recompute bundles from their configs alone, and judge them: each in a process, under limits."""
 
+import contextlib
+import importlib
 import json
 import os
-from dataclasses import dataclass, replace
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from runner.analysis.corrections import measure_corrections
@@ -17,11 +26,11 @@ from runner.datasets import preparation
 from runner.errors import BadInput, Failure
 from runner.model.result_file import ResultFile
 from runner.names import counted
+from runner.processes import CAN_FORK, CONTEXT, cores, end, start_process
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.runs import run_tables
 from runner.runs.compute import compute
-from runner.runs.fingerprint import own_files
-from runner.runs.records import result_document
+from runner.runs.records import git_state, own_files, result_document, versions
 
 MOST_TRIALS = 10**6
 MOST_WORK = 10**13  # rows * features * epochs * trials, over the whole bundle
@@ -55,7 +64,90 @@ class Verdict:
         return self.reproduces and self.meets_assignment is not False
 
 
-def verify(path: Path, folder: Path, request: Request) -> Verdict:
+@dataclass
+class _Verifier:
+    place: int
+    process: BaseProcess
+    folder: "tempfile.TemporaryDirectory[str]"
+    deadline: float
+
+    def close(self) -> None:
+        end(self.process)
+        self.folder.cleanup()
+
+
+def verify_all(
+    paths: Sequence[Path],
+    request: Request,
+    seconds: float,
+    progress: Callable[[int], object] | None = None,
+) -> list[Verdict]:
+    """Judge each file, giving it so many seconds. `progress` hears of each verdict."""
+    _warm_up(many=len(paths) > cores())
+    verdicts = {}
+    waiting = deque(enumerate(paths))
+    running: dict[Connection, _Verifier] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < cores():
+                place, path = waiting.popleft()
+                folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+                reader, writer = CONTEXT.Pipe(duplex=False)
+                task = path.absolute(), Path(folder.name).resolve(), request
+                process = start_process(_work, writer, *task)
+                writer.close()
+                running[reader] = _Verifier(place, process, folder, time.monotonic() + seconds)
+            soonest = min(verifier.deadline for verifier in running.values())
+            ready = wait(list(running), min(max(soonest - time.monotonic(), 0), 60))
+            for reader, verifier in list(running.items()):
+                if reader in ready:
+                    verdict = _receive(reader)
+                elif time.monotonic() >= verifier.deadline:
+                    late = f"It took over {seconds:g} s. Raise --time-limit to wait for it."
+                    verdict = Verdict(CANNOT_RUN, detail=late)
+                else:
+                    continue
+                reader.close()
+                running.pop(reader).close()
+                verdicts[verifier.place] = verdict
+                if progress:
+                    progress(1)
+    finally:
+        for verifier in running.values():
+            verifier.close()
+    return [verdicts[place] for place in range(len(paths))]
+
+
+def _warm_up(many: bool) -> None:
+    """Load once, and outside their time limit, what the forked verifiers would each load."""
+    compute(resolve({"dataset": {"name": "xor"}}))
+    versions()
+    git_state()
+    if CAN_FORK and many:
+        for module in ("pandas", "scipy.special"):
+            importlib.import_module(module)
+
+
+def _work(writer: Connection, path: Path, folder: Path, request: Request) -> None:
+    for stream in (1, 2):  # what a student's rule prints must not land in the table
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    if sys.platform == "linux":
+        import resource  # Windows has none
+
+        with contextlib.suppress(ValueError):  # a lower limit is in force
+            resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+    verdict = _verify(path, folder, request)
+    writer.send_bytes(json.dumps(asdict(verdict)).encode())  # never a pickle
+
+
+def _receive(reader: Connection) -> Verdict:
+    try:
+        return Verdict(**json.loads(reader.recv_bytes(10**6)))
+    except (EOFError, OSError, ValueError, TypeError):
+        return Verdict(CANNOT_RUN, detail="The process that recomputed it ended with no verdict.")
+
+
+def _verify(path: Path, folder: Path, request: Request) -> Verdict:
     """Judge one bundle. `folder` is empty, and becomes the working folder."""
     os.environ["NEURON_FASHION_URL"] = ""  # never download
     try:
@@ -81,7 +173,11 @@ def _judge(bundle: Bundle, request: Request) -> Verdict:
     verdict = Verdict(_VERDICTS[found.level], found.level < DIFFERENT, runs=len(specs))
     if request.page:
         notice = [f"Verdict: {verdict.verdict}", *sentences, _RECOMPUTED]
-        _report(fresh).write(request.page, request.figures, notice=notice)
+        # None of the student's own words go in, so no title or command of theirs.
+        selection = replace(fresh.selection(), title=counted(len(specs), "run"), command=None)
+        spec_of = dict(zip(selection.runs, specs, strict=True))
+        report = Report(selection, runs_to_study(selection), lambda run: compute(spec_of[run]))
+        report.write(request.page, request.figures, notice=notice)
     elif "report.html" in bundle.changed_files()["Edited"] or bundle.manifest["format"] == 1:
         sentences.append("`neuron report FILE.zip` makes a page from the recomputed results.")
     if request.assignment:
@@ -137,15 +233,6 @@ def _file_notes(bundle: Bundle) -> list[str]:
             "tables are not checked."
         )
     return notes
-
-
-def _report(fresh: Bundle) -> Report:
-    """A report with none of the student's own words, so no title or command of theirs."""
-    selection = replace(fresh.selection(), title=counted(len(fresh.documents), "run"), command=None)
-    documents = dict(zip(selection.runs, fresh.documents, strict=True))
-    return Report(
-        selection, runs_to_study(selection), lambda run: compute(resolve(documents[run]["config"]))
-    )
 
 
 def _refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:

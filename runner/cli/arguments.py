@@ -21,7 +21,7 @@ COMMANDS = {
     "export": ("handing_in:export", "one zip file to hand in"),
     "verify": ("handing_in:verify", "recompute what was handed in, and judge it"),
     "ui": ("browsing:ui", "open the runs in the MLflow UI"),
-    "list": ("listing:show_list", "the datasets, neurons, activations, experiments and settings"),
+    "list": ("choices:show_list", "the datasets, neurons, activations, experiments and settings"),
 }
 _RUN = "a run's id, the start of one, or `last`"
 _EXAMPLES = """examples:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from runner.bundles import exporting
 from runner.bundles.assignment import read_assignment
-from runner.bundles.marking import verify_all
-from runner.bundles.verifying import CANNOT_RUN, Request
+from runner.bundles.verifying import CANNOT_RUN, Request, verify_all
 from runner.cli.common import opened, progress_bar, say, select, show
 from runner.errors import BadInput, Failure
 from runner.names import counted

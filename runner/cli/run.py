@@ -8,7 +8,7 @@ from runner.errors import BadInput
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.shell_completion:
-        from runner.cli.completion import complete
+        from runner.cli.choices import complete
 
         return complete(arguments.overrides)
 

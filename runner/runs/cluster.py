@@ -9,6 +9,7 @@ import json
 import math
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Generator
 from pathlib import Path
@@ -21,7 +22,6 @@ from runner.config.plan import Plan
 from runner.config.spec import default_options, resolve
 from runner.datasets import preparation
 from runner.processes import end, start_process
-from runner.runs import slurm
 from runner.runs.records import record_of
 from runner.runs.tasks import Listener, Sweep, Task, by_dataset
 from runner.tracking.ownership import is_dead
@@ -42,7 +42,7 @@ def launch(sweep: Sweep) -> None:
                 for answer in _answers(file):
                     if isinstance(answer, RunRecord) and answer.tags["fingerprint"] in waiting:
                         _take_in(sweep, waiting.pop(answer.tags["fingerprint"]), answer)
-            slurm.cancel(folder)
+            _cancel_slurm_jobs(folder)
             shutil.rmtree(folder, ignore_errors=True)
     tasks = by_dataset(sweep.to_do)
     if not tasks:
@@ -73,11 +73,19 @@ def _arrivals(launcher: Launcher, folder: Path, count: int) -> Generator[Path]:
     """Each batch's records as they come, until no more can."""
     process = start_process(_run_launcher, launcher, folder, count)
     seen: set[Path] = set()
-    queue = slurm.Queue(folder) if launcher.name == "submitit_slurm" else None
+    slurm_ids: list[str] = []
+    started = asked = time.monotonic()
     try:
         while len(seen) < count:
+            if launcher.name == "submitit_slurm" and not slurm_ids:
+                slurm_ids = _slurm_ids(folder)
             # submitit gives up at the first lost job, and without accounting never notices one.
-            is_over = queue.is_empty() if queue and queue.ids() else not process.is_alive()
+            is_over = not slurm_ids and not process.is_alive()
+            now = time.monotonic()
+            # Slurm's controller is shared, so it is asked ever more rarely.
+            if slurm_ids and now - asked >= min(2 + (now - started) / 10, 60):
+                asked = now
+                is_over = _have_ended(slurm_ids)
             for file in set(folder.glob("*.done")) - seen:
                 seen.add(file)
                 yield file
@@ -86,8 +94,28 @@ def _arrivals(launcher: Launcher, folder: Path, count: int) -> Generator[Path]:
             time.sleep(0.1)
     finally:
         end(process)
-        if queue and len(seen) < count:
-            slurm.cancel(folder)
+        if launcher.name == "submitit_slurm" and len(seen) < count:
+            _cancel_slurm_jobs(folder)
+
+
+def _slurm_ids(folder: Path) -> list[str]:
+    """Read the jobs' ids from submitit's folders, which are named ARRAY_TASK."""
+    jobs = (folder / ".submitit").glob("[0-9]*/*_submitted.pkl")
+    return sorted({file.parent.name.partition("_")[0] for file in jobs})
+
+
+def _have_ended(slurm_ids: list[str]) -> bool:
+    """Ask Slurm, as Hydra's launcher interface cannot say."""
+    command = ["squeue", "--noheader", "--format=%i", f"--jobs={','.join(slurm_ids)}"]
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    return "Invalid job id" in answer.stderr if answer.returncode else not answer.stdout.strip()
+
+
+def _cancel_slurm_jobs(folder: Path) -> None:
+    if ids := _slurm_ids(folder):
+        # submitit's jobs ignore the SIGTERM that a plain scancel starts with.
+        for options in (("--signal=KILL", "--full"), ()):
+            subprocess.run(["scancel", *options, *ids], capture_output=True, check=False)
 
 
 def _run_launcher(launcher: Launcher, folder: Path, count: int) -> None:

@@ -10,8 +10,7 @@ from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
 from runner.model.result_file import ResultFile, check_unchanged, open_result
 from runner.runs.compute import compute
-from runner.runs.fingerprint import own_sources
-from runner.runs.records import source_artifact
+from runner.runs.records import own_sources, source_artifact
 from runner.tracking import reading
 from runner.tracking.location import Location
 

@@ -12,13 +12,11 @@ from runner.datasets import preparation
 from runner.errors import BadInput
 from runner.model.prediction import Predictor
 from runner.neurons.fitting import fit
-from runner.reports.builder import Report, runs_to_study
-from runner.reports.page import render_page
+from runner.reports.builder import Report, render_page, runs_to_study
 from runner.reports.summaries import answer_lines
 from runner.runs import cluster, search
 from runner.runs.expecting import check_expectations
-from runner.runs.fingerprint import code_hash, own_sources
-from runner.runs.records import result_document
+from runner.runs.records import code_hash, own_sources, result_document
 from runner.runs.store_writer import StoreWriter
 from runner.runs.tasks import Listener, Sweep
 from runner.tracking import models, reading, writing
@@ -36,9 +34,9 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
         if store and is_first:
             store.claim(sweep.reusable())
         reused = _reuse(sweep, warm_up=is_first)
-        if store and is_first:
-            store.open(sweep.runs)
         if is_first:
+            if store:
+                store.open(sweep.runs)
             listener.started(search.most_runs(plan) if plan.spaces else len(sweep.to_do))
         if plan.spaces:
             listener.advanced(reused)

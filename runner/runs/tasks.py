@@ -17,8 +17,7 @@ from runner.processes import cores
 from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute
 from runner.runs.expecting import Check
-from runner.runs.fingerprint import Fingerprinter
-from runner.runs.records import record_of
+from runner.runs.records import Fingerprinter, record_of
 from runner.runs.store_writer import StoreWriter
 from runner.tracking.records import RunRecord
 

@@ -148,7 +148,7 @@ def _create(location: Location) -> None:
 def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
     mlflow = import_mlflow()
     quick = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": str(seconds)}
-    usual = {name: os.environ.get(name) for name in quick}
+    usual = {name: os.environ[name] for name in quick if name in os.environ}
     os.environ.update(quick)
     try:
         mlflow.MlflowClient(location.uri).search_experiments(max_results=1)
@@ -168,11 +168,9 @@ def _probe(location: Location, seconds: int = _USUAL_ANSWER) -> None:
             "and MLFLOW_TRACKING_URI to log to this folder."
         ) from None
     finally:
-        for name, value in usual.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+        for name in quick.keys() - usual.keys():
+            del os.environ[name]
+        os.environ.update(usual)
 
 
 @functools.cache

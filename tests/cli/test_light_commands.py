@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import NEURON, inside, neuron, write
 
-from runner.cli.completion import candidates
+from runner.cli.choices import candidates
 from runner.datasets import DATASETS
 from runner.neurons.activations import ACTIVATIONS
 from runner.neurons.rules import NEURONS
