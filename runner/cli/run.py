@@ -6,9 +6,9 @@ from pathlib import Path
 from runner.errors import BadInput
 
 
-def execute(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int:
     if arguments.shell_completion:
-        from runner.cli.completion import complete
+        from runner.cli.choices import complete
 
         return complete(arguments.overrides)
 

@@ -17,8 +17,7 @@ from runner.processes import cores
 from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute
 from runner.runs.expecting import Check
-from runner.runs.fingerprint import Fingerprinter
-from runner.runs.records import record_of
+from runner.runs.records import Fingerprinter, record_of
 from runner.runs.store_writer import StoreWriter
 from runner.tracking.records import RunRecord
 
@@ -167,7 +166,7 @@ class Sweep:
     def fail(self, task: Task, reason: str) -> RunRecord:
         task.failure = reason
         params, tags = params_of(task.job.spec), {"outcome": "failed", "error": reason[:4000]}
-        return RunRecord(self.name(task.job), time.time(), params, tags, status="FAILED")
+        return RunRecord(self.name(task.job), params=params, tags=tags, status="FAILED")
 
     def result_of(self, run: FinishedRun) -> Result:
         """Train a run again. That gives the same bits, and costs less than keeping its data."""
