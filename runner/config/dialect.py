@@ -45,6 +45,8 @@ def read_config_file(path: Path, group: str) -> ConfigFile:
         if isinstance(values, dict):
             for key, value in values.items():
                 values[key] = anchored(f"{name}.{key}", value, path.parent)
+            if values.get("name", name) is None:
+                raise BadInput(f"{path}: {name}.name has no value. Give it one, or remove it.")
             if name != group and "name" in values:
                 file.picks[name] = values.pop("name")
     return file

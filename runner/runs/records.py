@@ -101,7 +101,7 @@ def code_hash() -> str:
     """A hash of the code that turns settings and a table into numbers."""
     training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
     scoring = ("runs/compute.py", "analysis/metrics.py", "analysis/statistics.py")
-    return source_hash(*training, *scoring)
+    return source_hash(*training, *scoring, "model/*.py")
 
 
 def own_files(spec: RunSpec) -> dict[str, str]:

@@ -255,6 +255,7 @@ def test_an_unrelated_file_is_never_read():
         ("config.yaml", "sede: 5", "", "Did you mean seed?"),
         ("config.yaml", "defaults: [nowhere]", "", "names nowhere"),
         ("training/a.yaml", "epoch: 5", "training=a", "Did you mean training.epochs?"),
+        ("config.yaml", "dataset: {name: }", "", "dataset.name has no value"),
         ("dataset/a.yaml", "size: 5", "dataset=a", "Add a `name:` line"),
         ("dataset/and.yaml", "usual: {step: {rate: 2}}", "", "no setting dataset.usual.step.rate"),
         ("config.yaml", "seed: ${nowhere}", "", "seed has a ${...} that cannot be resolved"),

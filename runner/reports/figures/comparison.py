@@ -43,11 +43,11 @@ def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple
         outputs = found.models["sigmoid"].outputs(own)
         axes.plot(own, outputs, label=f"class {shorten(name, 12)}", **style)
         axes.plot(own, np.full(len(own), -1.3 + 0.12 * target), alpha=0.6, **style)
-    axes.set(xlim=(-reach, reach), ylim=(-1.45, 2.7), yticks=(-1, 0, 1, 2))
+    axes.set(xlim=(-reach, reach), ylim=(-1.45, 3.1), yticks=(-1, 0, 1, 2))
     few_ticks(axes.xaxis)
     axes.set_title("Same weights, every activation")
     axes.set(xlabel="z less the threshold; marks are training rows", ylabel="output")
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper left", ncols=2, fontsize=7, labelspacing=0.2, columnspacing=0.8)
 
 
 def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -> None:
