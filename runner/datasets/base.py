@@ -48,6 +48,16 @@ class Table:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
 
+    @functools.cached_property
+    def is_truth_table(self) -> bool:
+        """Whether the rows are all the combinations of inputs that are 0 or 1, or -1 or 1."""
+        rows, width = self.x.shape
+        if rows != 2 ** min(width, 30) or (self.part is not None and self.part.any()):
+            return False
+        is_on = self.x == 1
+        is_binary = (is_on | (self.x == 0)).all() or (is_on | (self.x == -1)).all()
+        return bool(is_binary) and len(np.unique(is_on @ 2 ** np.arange(width))) == rows
+
 
 def _cut(value: Any) -> float | None:
     if isinstance(value, bool):
