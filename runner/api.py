@@ -13,6 +13,7 @@ import pandas as pd
 
 from runner.analysis.diagnosis import diagnose
 from runner.analysis.finished import FinishedRun
+from runner.analysis.head_to_head import PairedComparison, head_to_head
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.grid import Axis, grid_from_yaml
@@ -25,6 +26,7 @@ from runner.errors import BadInput, Failure
 from runner.examples import Floats, Labels
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
+from runner.names import HELD_OUT_METRICS
 from runner.reports.summaries import answer_lines, summary_table
 from runner.runs import stored
 from runner.runs.expecting import Check
@@ -46,7 +48,9 @@ class Run:
     ) -> None:
         self.weights: Floats = np.array(document["weights"])
         self.bias, self.config = document["bias"], document["config"]
-        self.outcome, self.metrics = run.outcome, run.metrics
+        self.outcome = run.outcome
+        # A held-out score is its setting's, and stands in the sweep's table.
+        self.metrics = {k: v for k, v in run.metrics.items() if k not in HELD_OUT_METRICS}
         self.run_id, self.checks = run.run_id or None, checks
         self._document, self._trials, self._diagnosis = document, trials, run.diagnosis
         self._result: Result | None = None  # of a single run
@@ -102,6 +106,7 @@ class Run:
 class SweepResult:
     table: pd.DataFrame  # a row for each setting, with seeds folded together
     answer: str
+    comparisons: pd.DataFrame = field(repr=False)  # a row for each pair of neurons, head to head
     runs: list[Run] = field(repr=False)
     winners: list[Run] = field(repr=False)  # one for each dataset: the best setting's first seed
     failures: list[tuple[str, str]] = field(repr=False)  # the run, and why
@@ -112,7 +117,8 @@ class SweepResult:
     @property
     def best(self) -> Run:
         if len(self.winners) != 1:
-            raise BadInput(f"This sweep has {len(self.winners)} winners. Use .winners.")
+            advice = "Use .winners." if self.winners else f"{self.answer} Use .runs."
+            raise BadInput(f"This sweep has {len(self.winners)} winners. {advice}")
         return self.winners[0]
 
 
@@ -153,9 +159,11 @@ def sweep(
         if problems:
             warnings.warn(f"{len(problems)} {kind}; first {': '.join(problems[0])}", stacklevel=2)
     summary = Summary(done.runs, done.selection().view)
+    comparisons = head_to_head(summary, lambda one, metric: runs[one].trials[metric].tolist())
     return SweepResult(
         table=pd.DataFrame(summary_table(summary, "json").records()),
-        answer="\n".join(answer_lines(summary)),
+        answer="\n".join(answer_lines(summary, comparisons)),
+        comparisons=_comparison_table(comparisons),
         runs=list(runs.values()),
         winners=[runs[winner] for winner in summary.winners],
         failures=done.failures,
@@ -163,6 +171,17 @@ def sweep(
         checks=done.checks,
         run_id=done.store.parent_id if done.store else None,
     )
+
+
+def _comparison_table(comparisons: list[PairedComparison]) -> pd.DataFrame:
+    rows = []
+    for one in comparisons:
+        what = one.where, *one.names, one.metric, len(one.pairs)
+        difference = one.difference.mean, one.difference.ci_low, one.difference.ci_high
+        rows.append((*what, *difference, one.is_evidence))
+    kinds = dict.fromkeys(("dataset", "first", "second", "metric"), "object") | {"pairs": "int64"}
+    kinds |= dict.fromkeys(("difference", "ci_low", "ci_high"), "float64") | {"differs": "bool"}
+    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 
 
 def _given(data: Any, x: Any, y: Any) -> Given | None:

@@ -13,10 +13,14 @@ TRIAL_METRICS = (
     *("updates", "epochs", "converged"),
     *(f"{part}_{metric}" for part in PARTS for metric in PART_METRICS),
 )
+HELD_OUT = "held_out"  # training rows that were set aside to score a setting
+HELD_OUT_METRICS = tuple(f"{HELD_OUT}_{metric}" for metric in PART_METRICS)
+MEASURES = frozenset((*TRIAL_METRICS, *HELD_OUT_METRICS, "correction_flips"))
 STATISTICS = ("std", "median", "ci_low", "ci_high")
 METRICS = (
     *TRIAL_METRICS,
     *(f"{metric}_{statistic}" for metric in TRIAL_METRICS for statistic in STATISTICS),
+    *HELD_OUT_METRICS,
     "correction_flips",
 )
 

@@ -16,7 +16,9 @@ split: null  # or a column that marks the test rows
 test_fraction: 0.2  # test rows of your own turn this default off
 scale: standard  # typed starting weights or binarize turn this default off
 usual:  # the training that suits it, for each kind of activation
+  # auto suits the rate to the training rows, and adds epochs if that rate needs them.
+  # A complete truth table takes its scale, test rows and training from and.yaml instead.
   order: shuffle
   step: {learning_rate: 1.0, epochs: 100}
-  sigmoid: {learning_rate: 0.01, epochs: 100}
-  other: {learning_rate: 0.0002, epochs: 100}
+  sigmoid: {learning_rate: auto, epochs: 100}
+  other: {learning_rate: auto, epochs: 100}

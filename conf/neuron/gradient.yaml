@@ -5,6 +5,6 @@ defaults:
 name: gradient
 weights: zeros  # the start; or uniform, normal, or a list
 spread: 0.5  # of a uniform or normal start
-bias: 0.0
+bias: auto  # 0; for a ReLU on a wide table of your own, the share of class 1
 learn_bias: true
 targets: binary  # or bipolar, for -1 and +1 with a linear activation

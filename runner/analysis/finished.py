@@ -1,7 +1,10 @@
 """Finished runs as a table sees them, whether just computed, stored or handed in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from runner.analysis.sampling import Sampling
+from runner.config.from_data import FOLLOW_DATA
 from runner.config.params import Settings, describe
 
 
@@ -17,6 +20,8 @@ class FinishedRun:
     reused: bool = False
     diagnosis: str | None = None
     artifact_uri: str = ""  # of a run that was read from a store
+    sampling: Sampling | None = None  # version 0.1 did not store it
+    data_hash: str = ""
 
     @property
     def name(self) -> str:
@@ -27,13 +32,37 @@ class FinishedRun:
         return "epochs_std" in self.metrics
 
 
+def setting_of(settings: Settings, chosen: Sequence[str]) -> frozenset[tuple[str, object]]:
+    """What all the seeds of one setting share. A default may follow each seed's training rows."""
+    varying = ["seed"]
+    if "dataset.target" in settings:  # the user's own table
+        varying += [key for key in FOLLOW_DATA if key not in chosen]
+    return frozenset(item for item in settings.items() if item[0] not in varying)
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """What a sweep lacks, because it was stopped or some of its runs failed or were deleted."""
+
+    finished: int
+    planned: int | None  # version 0.1 did not store it
+    lacks_a_setting: bool
+    failures: Sequence[Sequence[str]] = ()  # each failed run's name, and why
+
+    def __str__(self) -> str:
+        planned = "an unknown number of" if self.planned is None else f"{self.planned:,}"
+        return f"{self.finished:,} of {planned} runs"
+
+
 @dataclass(frozen=True)
 class View:
-    """How a sweep asked to be summarised."""
+    """How a sweep asked to be summarised, and whether it is whole."""
 
     rank_by: str = "accuracy"
     swept: tuple[str, ...] = ()
     show: tuple[str, ...] = ()  # further metrics
+    shortfall: Shortfall | None = None
+    holds_out: bool = True  # a bundle from version 0.1 has only its training scores
 
 
 @dataclass

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
-from runner.analysis.summary import Group, Summary
+from runner.analysis.groups import Group
+from runner.analysis.summary import Summary
 from runner.config.params import as_text, is_number
 from runner.errors import BadInput, nearest
 

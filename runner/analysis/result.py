@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from runner.analysis.sampling import Sampling
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data
 from runner.examples import Floats
@@ -28,6 +29,7 @@ class Result:
     metrics: dict[str, float]  # finite values only
     curves: dict[str, Floats]  # indexed by epoch from 0; the mean over the trials
     trials: dict[str, list[Any]] | None  # columns, where there are several trials
+    sampling: Sampling
 
     @property
     def weights_and_bias(self) -> Floats:

@@ -147,7 +147,8 @@ def compare_summary(text: str | None, reported: Summary, computed: Summary) -> A
     filled = {column for cells in older for column in cells}
     unclaimed = defaultdict(list)
     for then, now in zip(older, all_cells(computed), strict=True):
-        cells = [_cell(now.get(c)) if c in then or c not in filled else None for c in columns]
+        known = {c for c in columns if then.get(c) is not None or c not in filled}
+        cells = [_cell(now.get(column)) if column in known else None for column in columns]
         unclaimed[tuple(cells[place] for place in keys)].append(cells)
     found = []
     for number, row in enumerate(rows, 1):

@@ -1,16 +1,19 @@
 """A bundle as a zip file. Whoever made it is a stranger, so reading trusts no name and no size."""
 
+import csv
 import hashlib
+import io
 import json
 import re
 import shutil
 import zipfile
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from runner.analysis.finished import FinishedRun, Selection, View
+from runner.analysis.finished import FinishedRun, Selection, Shortfall, View
+from runner.analysis.sampling import Sampling
 from runner.analysis.summary import Summary
 from runner.config.params import settings_in
 from runner.config.spec import path_keys, resolve
@@ -57,9 +60,13 @@ class Bundle:
                 fingerprint=str(len(runs)),
                 version=entry["version"],
                 run_id=entry["id"],
+                sampling=Sampling(**entry["sampling"]) if entry["sampling"] else None,
+                data_hash=document["provenance"]["data_hash"],
             )
             runs.append(run)
         title, view = manifest["title"], View(**manifest["view"])
+        if shortfall := manifest["view"].get("shortfall"):
+            view = replace(view, shortfall=Shortfall(**shortfall))
         return Selection(runs, title or "", view, manifest["command"], is_sweep=title is not None)
 
     def summary(self) -> Summary:
@@ -87,7 +94,19 @@ def table_names(document: ResultFile) -> list[str]:
 
 
 def upgrade_format_1(bundle: Bundle) -> None:
-    """Add the list of files that format 1 lacks. Their names are known, but not their hashes."""
+    """Add what format 1 lacks, and leave out the intervals and winners, whose meaning changed."""
+    bundle.manifest["view"]["holds_out"] = False
+    for entry in bundle.manifest["runs"]:
+        entry["sampling"] = None
+    if bundle.texts.get(SUMMARY):
+        rows = list(csv.reader(io.StringIO(bundle.texts[SUMMARY], newline="")))
+        changed = {i for i, name in enumerate(rows[0]) if name == "best" or "_ci_" in name}
+        kept = io.StringIO()
+        for row in rows:
+            csv.writer(kept).writerow([cell for i, cell in enumerate(row) if i not in changed])
+        bundle.texts[SUMMARY] = kept.getvalue()
+
+    # The names of its files are known, but not their hashes.
     names = [_RESULTS, "report.html", *(f"tables/summary.{ending}" for ending in ENDINGS)]
     for number, document in enumerate(bundle.documents, 1):
         names += [f"runs/{number}/{name}" for name in table_names(document)]
@@ -129,7 +148,7 @@ def read(path: Path, unpack_to: Path | None = None) -> Bundle:
         raise BadInput(f"It cannot be read: {error.strerror}. Check the path.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
         raise BadInput("It is not a zip file, or is damaged or locked. Export it again.") from None
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, csv.Error) as error:
         raise damaged(error) from None
 
 

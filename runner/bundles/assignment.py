@@ -8,7 +8,9 @@ from runner.analysis.finished import View
 from runner.analysis.summary import Summary
 from runner.bundles.archive import Bundle
 from runner.config.composition import assign
+from runner.config.defaults import merged
 from runner.config.expectations import Expectation
+from runner.config.from_data import DataDefaults
 from runner.config.grid import Axis
 from runner.config.jobs import Job
 from runner.config.params import as_text, describe, flatten, settings_in
@@ -19,16 +21,22 @@ from runner.config.spec import (
     path_keys,
     resolve,
     section_settings,
+    spec_of,
     unknown_key,
 )
 from runner.datasets.base import DatasetSpec
-from runner.datasets.preparation import forget, load_table
+from runner.datasets.own import OwnTable
+from runner.datasets.preparation import load_table
 from runner.errors import BadInput
+from runner.runs.completing import complete
 from runner.runs.expecting import check_expectations
 from runner.settings import settings_of
 
 _NEVER_COMPARED = {"training.trace", "dataset.label", "neuron.label", "activation.label"}
 _AFTER_LOADING = {f"dataset.{key}" for key in (*settings_of(DatasetSpec), "test_fraction")}
+# A student with version 0.1 had these defaults for a table, whatever its rows.
+_USUAL_IN_FORMAT_1 = {"sigmoid": {"learning_rate": 0.01}, "other": {"learning_rate": 0.0002}}
+Choices = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True)
@@ -38,24 +46,40 @@ class Exercise:
     job: Job
     data_hash: str | None  # of its own file, which may have any name
 
-    def wanted(self, choices: dict[str, Any], free: tuple[str, ...]) -> dict[str, Any]:
+    def wanted(
+        self, choices: dict[str, Any], free: tuple[str, ...], is_old: bool
+    ) -> dict[str, Any]:
         """The fixed settings. A default that follows from the student's choices goes with them."""
         config = {key: value for key, value in self.job.as_written().items() if key not in free}
         for key, value in choices.items():
             config = assign(config, key, value)
         try:
-            spec = resolve(config)
+            if is_old and isinstance(self.job.spec.dataset, OwnTable):
+                spec = resolve(merged({"dataset": {"usual": _USUAL_IN_FORMAT_1}}, config))
+            else:
+                spec = spec_of(DataDefaults().decide(config))
         except BadInput:  # the choices do not go with the rest, which will show as a difference
             spec = self.job.spec
         ignored = {*_NEVER_COMPARED, *path_keys()}
         return {
             key: value
             for key, value in flatten(spec).items()
-            if key not in ignored
-            and not _is_free(key, free)
-            # A file is judged by its rows, and not by its name or the way in which it was read.
-            and not (self.data_hash and key.startswith("dataset.") and key not in _AFTER_LOADING)
+            if key not in ignored and not _is_free(key, free) and not self._is_reading(key)
         }
+
+    def _is_reading(self, key: str) -> bool:
+        """A file is judged by its rows, and not by its name or the way in which it was read."""
+        return bool(self.data_hash) and key.startswith("dataset.") and key not in _AFTER_LOADING
+
+    def choices_in(self, values: dict[str, Any], free: tuple[str, ...]) -> Choices:
+        """What a run was free to choose. Defaults follow from the student's copy of the rows."""
+        is_alike = values["dataset.name"] == self.job.spec.dataset.name
+        return tuple(
+            (key, value)
+            for key, value in values.items()
+            if _is_free(key, free)
+            or (is_alike and (self._is_reading(key) or key == "dataset.file"))
+        )
 
 
 @dataclass(frozen=True)
@@ -69,13 +93,11 @@ class Assignment:
         """Say which run a recomputed bundle lacks, or else which expectations it misses."""
         documents = dict(zip(bundle.selection().runs, bundle.documents, strict=True))
         values = {run: flatten(spec) for run, spec in zip(documents, specs, strict=True)}
-        choices = {
-            run: tuple(item for item in values[run].items() if _is_free(item[0], self.free))
-            for run in documents
-        }
-        judged = []
+        spec_of_run = dict(zip(documents, specs, strict=True))
+        is_old, judged = bundle.manifest["format"] == 1, []
         for exercise in self.exercises:
-            wanted = {c: exercise.wanted(dict(c), self.free) for c in set(choices.values())}
+            choices = {run: exercise.choices_in(values[run], self.free) for run in documents}
+            wanted = {c: exercise.wanted(dict(c), self.free, is_old) for c in set(choices.values())}
             gaps = {run: _gaps(values[run], wanted[choices[run]]) for run in documents}
             for run, document in documents.items():
                 if exercise.data_hash not in (None, document["provenance"]["data_hash"]):
@@ -90,6 +112,7 @@ class Assignment:
             paths = {key: settings[key] for key in path_keys() if key in settings}
             # Among runs that differ in free settings, the answer is the winner with all its seeds.
             fitting = [run for run in documents if not gaps[run]]
+            complete(fitting, spec_of_run.__getitem__)
             rankings = Summary(fitting, View(self.rank_by)).rankings
             best = [run for one in rankings if one.winner for run in one.winner.runs]
             for run in best or fitting:
@@ -124,7 +147,6 @@ def read_assignment(file: Path) -> Assignment:
         if key not in (*all_settings(), *section_settings()):
             raise unknown_key(key)
 
-    forget()
     exercises = []
     for job in plan.jobs:
         dataset = job.spec.dataset

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from runner.analysis.finished import FinishedRun, Selection
+from runner.analysis.finished import FinishedRun, Selection, View
 from runner.bundles import archive
 from runner.bundles.archive import Bundle
 from runner.config.params import command_for
@@ -25,6 +25,8 @@ from runner.runs import stored
 from runner.tracking import reading
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
+
+_FOLDERS = re.compile(r"(?<![\w.)\]])(?:[A-Za-z]:)?(?:[/\\][^/\\:,'\"\n]+)+[/\\]")
 
 
 def export(
@@ -50,7 +52,7 @@ def _packed(location: Location, selection: Selection, folder: Path) -> Bundle:
     manifest: dict[str, object] = {
         "title": selection.title if selection.is_sweep else None,
         "command": command if selection.is_sweep and is_portable else None,
-        "view": dataclasses.asdict(selection.view),
+        "view": dataclasses.asdict(_without_paths(selection.view)),
         "runs": [],
     }
     bundle, packer = Bundle(manifest, []), _Packer(location, folder)
@@ -58,7 +60,12 @@ def _packed(location: Location, selection: Selection, folder: Path) -> Bundle:
         document = packer.moved(run, stored.document_of(location, run))
         bundle.documents.append(document)
         logged = {k: v for k, v in run.metrics.items() if v != document["metrics"].get(k)}
-        entry = {"id": run.run_id, "version": run.version, "logged_metrics": logged}
+        entry: dict[str, object] = {
+            "id": run.run_id,
+            "version": run.version,
+            "logged_metrics": logged,
+        }
+        entry["sampling"] = run.sampling and dataclasses.asdict(run.sampling)
         bundle.manifest["runs"].append(entry)
         for name in archive.table_names(document):
             content = reading.read_artifact(location, run, name)
@@ -67,6 +74,15 @@ def _packed(location: Location, selection: Selection, folder: Path) -> Bundle:
     for ending, form in ENDINGS.items():
         bundle.texts[f"tables/summary.{ending}"] = summary_table(summary, form).render(form)
     return bundle
+
+
+def _without_paths(view: View) -> View:
+    """A failure's message may name a file, and with it the user's folders."""
+    if view.shortfall is None:
+        return view
+    failures = [[_FOLDERS.sub("", text) for text in failure] for failure in view.shortfall.failures]
+    shortfall = dataclasses.replace(view.shortfall, failures=failures)
+    return dataclasses.replace(view, shortfall=shortfall)
 
 
 def _page(bundle: Bundle) -> str:

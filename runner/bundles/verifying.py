@@ -15,6 +15,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from runner.analysis.corrections import measure_corrections
+from runner.analysis.finished import Shortfall
 from runner.analysis.study import Study
 from runner.bundles import agreement, archive
 from runner.bundles.agreement import DIFFERENT, IDENTICAL, Agreement, worst
@@ -25,11 +26,12 @@ from runner.config.spec import RunSpec, resolve
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
 from runner.model.result_file import ResultFile
-from runner.names import counted
+from runner.names import HELD_OUT, counted
 from runner.processes import CAN_FORK, CONTEXT, cores, end, start_process
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.runs import run_tables
-from runner.runs.compute import compute
+from runner.runs.completing import complete
+from runner.runs.compute import compute, held_out_scores
 from runner.runs.records import git_state, own_files, result_document, versions
 
 MOST_TRIALS = 10**6
@@ -169,13 +171,16 @@ def _judge(bundle: Bundle, request: Request) -> Verdict:
     _refuse_code_and_excess(specs, request.run_code)
     fresh, found = _recompute(bundle, specs)
     sentences = [found.where] if found.level > IDENTICAL else []
-    sentences += _file_notes(bundle)
+    sentences += _shortfall_note(bundle) + _file_notes(bundle)
     verdict = Verdict(_VERDICTS[found.level], found.level < DIFFERENT, runs=len(specs))
     if request.page:
         notice = [f"Verdict: {verdict.verdict}", *sentences, _RECOMPUTED]
         # None of the student's own words go in, so no title or command of theirs.
         selection = replace(fresh.selection(), title=counted(len(specs), "run"), command=None)
+        if shortfall := selection.view.shortfall:
+            selection.view = replace(selection.view, shortfall=replace(shortfall, failures=()))
         spec_of = dict(zip(selection.runs, specs, strict=True))
+        complete(selection.runs, spec_of.__getitem__)
         report = Report(selection, runs_to_study(selection), lambda run: compute(spec_of[run]))
         report.write(request.page, request.figures, notice=notice)
     elif "report.html" in bundle.changed_files()["Edited"] or bundle.manifest["format"] == 1:
@@ -191,7 +196,8 @@ def _judge(bundle: Bundle, request: Request) -> Verdict:
 
 def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]:
     """The bundle as its configs give it, and how far the one handed in agrees with that."""
-    fresh = Bundle(bundle.manifest | {"runs": []}, [])
+    view = bundle.manifest["view"] | {"holds_out": True}
+    fresh = Bundle(bundle.manifest | {"runs": [], "view": view}, [])
     in_results, in_tables, tables = [], [], dict(bundle.texts)
     runs = zip(specs, bundle.documents, bundle.manifest["runs"], strict=True)
     for number, (spec, reported, entry) in enumerate(runs, 1):
@@ -200,8 +206,11 @@ def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]
         logged, metrics = entry["logged_metrics"], result.metrics
         if "correction_flips" in logged:
             metrics = metrics | Study(result, "", None, measure_corrections(result)).metrics
+        if f"{HELD_OUT}_accuracy" in logged:
+            metrics = metrics | held_out_scores(spec)
         fresh.documents.append(computed)
-        fresh.manifest["runs"].append(entry | {"logged_metrics": metrics})
+        known = {"logged_metrics": metrics, "sampling": asdict(result.sampling)}
+        fresh.manifest["runs"].append(entry | known)
         in_store = agreement.compare_values("metrics", logged, metrics)
         found = worst([*agreement.compare_documents(reported, computed), in_store])
         if found.level > IDENTICAL:
@@ -218,6 +227,14 @@ def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]
     return fresh, found
 
 
+def _shortfall_note(bundle: Bundle) -> list[str]:
+    shortfall = bundle.manifest["view"].get("shortfall")
+    if not shortfall:
+        return []
+    failed = f"; {len(shortfall['failures']):,} failed" if shortfall["failures"] else ""
+    return [f"The sweep is partial, with {Shortfall(**shortfall)}{failed}."]
+
+
 def _file_notes(bundle: Bundle) -> list[str]:
     """Name the files that are not as they were exported, and say what cannot be known."""
     notes = []
@@ -230,7 +247,7 @@ def _file_notes(bundle: Bundle) -> list[str]:
     if None in bundle.manifest["files"].values():
         notes.append(
             "This older bundle has no hashes, so edits to its report and to its .md and .tex "
-            "tables are not checked."
+            "tables are not checked. Nor are its intervals and its mark on the best setting."
         )
     return notes
 

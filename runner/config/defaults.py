@@ -157,7 +157,9 @@ def decide(
     filled = with_defaults(config)
     seen = follow(filled)
     data, usual = seen["dataset"], section(seen["dataset"], "usual")
-    decided: Config = {"dataset": {}, "training": {}}
+    decided: Config = {"dataset": {}, "neuron": {}, "training": {}}
+    if seen["neuron"]["bias"] == AUTO:
+        decided["neuron"]["bias"] = usual.get("bias", 0.0)
     if data["scale"] == AUTO:
         # Typed weights and 0/1 inputs mean what they say.
         is_typed = isinstance(seen["neuron"]["weights"], list | tuple)
@@ -167,9 +169,13 @@ def decide(
         has_its_own = data.get("split") is not None or data.get("test_path") is not None
         decided["dataset"]["test_fraction"] = 0.0 if has_its_own else usual.get("test_fraction")
     if "n_inputs" in data and filled["training"]["epochs"] == shipped("training/default")["epochs"]:
-        # One row in 2**n makes AND true, and each input narrows the margin around it.
         with contextlib.suppress(TypeError, ValueError, OverflowError):  # reported by its check
-            inputs = int(float(data["n_inputs"]))
-            if 4 <= inputs <= 20:
-                decided["training"]["epochs"] = max(seen["training"]["epochs"], 8 * inputs**2)
+            epochs = epochs_for_gate(int(float(data["n_inputs"])), seen["training"]["epochs"])
+            if epochs != seen["training"]["epochs"]:
+                decided["training"]["epochs"] = epochs
     return follow(merged(filled, decided)) if any(decided.values()) else seen
+
+
+def epochs_for_gate(inputs: int, usual: int) -> int:
+    """One row in 2**n makes AND true, and each input narrows the margin around it."""
+    return max(usual, 8 * inputs**2) if 4 <= inputs <= 20 else usual

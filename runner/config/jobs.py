@@ -11,10 +11,11 @@ from runner.config import defaults
 from runner.config.composition import Composer, Composition, assign
 from runner.config.defaults import Config, merged, nested, section
 from runner.config.folders import CHOICES, GROUPS
+from runner.config.from_data import DataDefaults, rate_is_default
 from runner.config.grid import Grid
 from runner.config.params import as_text, describe
-from runner.config.spec import Options, RunSpec, all_settings, spec_of
-from runner.datasets.own import Given
+from runner.config.spec import Options, RunSpec, all_settings
+from runner.datasets.own import OwnTable
 from runner.errors import Inapplicable
 from runner.settings import AUTO, settings_of
 
@@ -64,9 +65,9 @@ def configure(composer: Composer, point: Point) -> tuple[Composition, Config]:
 
 
 class JobMaker:
-    def __init__(self, composer: Composer, given: Given | None, telling: set[str]) -> None:
+    def __init__(self, composer: Composer, data: DataDefaults, telling: set[str]) -> None:
         """`telling` has the keys that name a point which is left out."""
-        self.composer, self.given, self.telling = composer, given, telling
+        self.composer, self.data, self.telling = composer, data, telling
         self._for_any_seed: dict[str, Job] = {}
 
     def jobs(self, grids: list[Grid]) -> tuple[list[Job], list[tuple[str, str]]]:
@@ -83,7 +84,7 @@ class JobMaker:
         return list(found.values()), left_out
 
     def _job(self, point: Point) -> Job:
-        """Runs that differ only in their seed share the work, unless a ${...} may use the seed."""
+        """Runs that differ only in their seed share the work, unless it may decide a setting."""
         others = repr([item for item in point.items() if item[0] != "seed"])
         known = self._for_any_seed.get(others)
         seed = point.get("seed")
@@ -93,12 +94,11 @@ class JobMaker:
 
         composition, whole = configure(self.composer, point)
         config = {key: value for key, value in whole.items() if key not in PER_COMMAND}
-        spec = spec_of(defaults.decide(config, partial(self.composer.interpolate, composition)))
-        if self.given is not None:
-            data: dict[str, Any] = {"given": self.given}
-            spec = replace(spec, dataset=replace(spec.dataset, **data))
+        decided = self.data.decide(config, partial(self.composer.interpolate, composition))
+        spec = self.data.spec(decided)
         job = Job(spec, _chosen(config, composition.config, spec), composition.picked)
-        if not re.search(r"\$\{[^}]*seed", repr(config)):
+        follows_rows = isinstance(spec.dataset, OwnTable) and not spec.learner.is_step
+        if not (follows_rows or re.search(r"\$\{[^}]*seed", repr(config))):
             self._for_any_seed[others] = job
         return job
 
@@ -130,4 +130,10 @@ def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
         for key, value in values.items():
             if key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
                 keys.append(f"{name}.{key}")
+    # What follows from the rows does so anywhere, and differently for each seed.
+    usual = config["dataset"].get("usual", {}).get(config["activation"]["usual"]["rates"], {})
+    if usual.get("learning_rate") == AUTO and rate_is_default(config):
+        keys = [key for key in keys if key != "training.learning_rate"]
+    if config["neuron"].get("bias") == AUTO:
+        keys = [key for key in keys if key != "neuron.bias"]
     return tuple(keys)

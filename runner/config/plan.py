@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from runner.config.composition import Composer
-from runner.config.defaults import Config, decide, section, with_defaults
+from runner.config.defaults import Config, section, with_defaults
 from runner.config.dialect import unused_hydra_setting
 from runner.config.expectations import Expectation, parse_expectations
 from runner.config.folders import ROOT
+from runner.config.from_data import DataDefaults
 from runner.config.grid import Axis, Grid, grid_from_yaml, parse_axis, refuse_if_too_many, size_of
 from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, configure
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
 from runner.config.spec import Options, resolve_options
+from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.errors import BadInput
 from runner.settings import AUTO
@@ -62,7 +64,8 @@ def make_plan(
     if given is not None and command.setdefault("dataset", _ARRAYS) != _ARRAYS:
         raise BadInput("The data is given twice: as arrays, and as dataset=. Keep one.")
     files, experiments = _experiment_files(command.pop("experiment", Axis("", (None,))).values)
-    composer = Composer(files + folders)
+    preparation.forget()  # the user's files may have changed since the last call from Python
+    composer, data = Composer(files + folders), DataDefaults(given)
     fixed = _take_fixed(command)
 
     grids: list[Grid] = []
@@ -79,7 +82,7 @@ def make_plan(
             )
 
     experiment = experiments[0] if len(experiments) == 1 else None
-    settings = _command_settings(composer, grids, fixed, experiment)
+    settings = _command_settings(composer, data, grids, fixed, experiment)
     plan = Plan(resolve_options(settings[0]), multirun, experiment=experiment)
     plan.expectations = tuple(e for one in settings for e in parse_expectations(one.get("expect")))
     plan.is_altered = bool(command)
@@ -90,7 +93,7 @@ def make_plan(
     varied = {key: None for grid in grids for key in grid if len(grid[key].values) > 1}
     plan.swept = tuple(key for key in varied if key not in ("experiment", "training"))
     telling = {key for grid in grids for key in grid} if len(grids) > 1 else set(varied)
-    plan.maker = JobMaker(composer, given, telling - {"experiment", "seed"})
+    plan.maker = JobMaker(composer, data, telling - {"experiment", "seed"})
 
     if plan.launcher and given is not None:
         raise BadInput("Arrays cannot go to a launcher. Save them to a file, and use dataset=file.")
@@ -116,7 +119,7 @@ def _check_options(plan: Plan, fixed: Point) -> None:
     searches = any(key in fixed for key in ("search.trials", "search.seed"))
     if searches and options.search.method == "grid":
         raise BadInput("search.trials and search.seed need search.method=tpe or random. Add one.")
-    losses = {job.spec.learner.training.loss for job in plan.jobs}
+    losses = {(job.spec.learner.training.loss, job.spec.learner.targets) for job in plan.jobs}
     if options.rank_by == "loss" and len(losses) > 1:
         raise BadInput("rank_by=loss cannot compare different losses. Use rank_by=accuracy.")
 
@@ -192,7 +195,7 @@ def _own_grids(composer: Composer, point: Point) -> tuple[list[Grid], bool]:
 
 
 def _command_settings(
-    composer: Composer, grids: list[Grid], fixed: Point, experiment: str | None
+    composer: Composer, data: DataDefaults, grids: list[Grid], fixed: Point, experiment: str | None
 ) -> list[Config]:
     """Decide the settings that hold for the whole command, once for each experiment file."""
     has_interval = any(axis.scale for grid in grids for axis in grid.values())
@@ -209,7 +212,7 @@ def _command_settings(
             config[name] |= {k: value for k, value in values.items() if config[name][k] == AUTO}
         if "${" not in repr([config.get(key) for key in PER_COMMAND]):
             return config
-        return decide(config, partial(composer.interpolate, composition))
+        return data.decide(config, partial(composer.interpolate, composition))
 
     by_experiment = {grid["experiment"].values: _first(grid) for grid in reversed(grids)}
     settings = [at(point) for point in reversed(by_experiment.values())]

@@ -157,7 +157,7 @@ def unknown_key(key: str) -> BadInput:
 
 def _check_usual(name: str, usual: Config, default: Config) -> None:
     for key, _ in dotted(usual) if usual != default else ():
-        if key not in (known := dict(dotted(default))):
+        if key not in (known := [*dict(dotted(default)), "bias"]):
             raise BadInput(f"There is no setting {name}.usual.{key}. {nearest(key, known)}")
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from runner.datasets.readers.layout import Layout
 from runner.errors import BadInput
 
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2
 
 
 class Curve(TypedDict):
@@ -50,10 +50,22 @@ class ResultFile(TypedDict):
 
 def open_result(content: Any) -> ResultFile:
     """Take the parsed JSON of a result.json, if this version knows its format."""
-    if content["format"] != RESULT_FORMAT:
+    if content["format"] not in (1, RESULT_FORMAT):
         raise BadInput("This result is from a newer neuron-runner. Upgrade to open it.")
     result: ResultFile = content
+    if result["format"] == 1:
+        upgrade_format_1(result)
     return result
+
+
+def upgrade_format_1(result: ResultFile) -> None:
+    result["format"] = 2
+    result["metrics"] = without_old_intervals(result["metrics"])
+
+
+def without_old_intervals(metrics: dict[str, float]) -> dict[str, float]:
+    """The intervals of version 0.1 took no account of shared rows, and so meant something else."""
+    return {name: value for name, value in metrics.items() if "_ci_" not in name}
 
 
 def short_hash(*parts: object) -> str:

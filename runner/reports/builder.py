@@ -16,7 +16,7 @@ import jinja2
 
 from runner.analysis.boundary import moves, plane_of
 from runner.analysis.finished import FinishedRun, Selection
-from runner.analysis.head_to_head import Trials, head_to_head
+from runner.analysis.head_to_head import TrialReader, head_to_head
 from runner.analysis.result import Result
 from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
@@ -59,7 +59,7 @@ def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[Fini
     for ranking in summary.rankings:
         if ranking.winner and ranking in hardest:
             had_rival = len(ranking.groups) > 1
-            studied[ranking.winner.runs[0]] = ranking is hardest[0] or (draw_rivalled and had_rival)
+            studied[ranking.winner.first] = ranking is hardest[0] or (draw_rivalled and had_rival)
     return studied
 
 
@@ -75,7 +75,7 @@ class Report:
         selection: Selection,
         studied: dict[FinishedRun, bool],
         result_of: Callable[[FinishedRun], Result],
-        trials_of: Trials | None = None,
+        trials_of: TrialReader | None = None,
     ) -> None:
         self.selection = selection
         self.sections: dict[FinishedRun, Section] = {}
@@ -109,8 +109,11 @@ class Report:
         """The first section of a sweep's page."""
         summary = self.summary
         section = Section(self.selection.title, self.selection.command)
-        section.paragraphs = summaries.answer_lines(summary)
+        section.paragraphs = summaries.answer_lines(summary, self.comparisons)
         section.paragraphs += summaries.comparison_lines(self.comparisons) + self.omissions
+        if shortfall := summary.view.shortfall:
+            failures = shortfall.failures[: summaries.MOST_LINES]
+            section.paragraphs += [f"Failed: {name}: {reason}" for name, reason in failures]
         section.tables = [summaries.summary_table(summary)]
         shared = {
             key: value

@@ -12,7 +12,7 @@ from runner.analysis.steps import hand_table
 from runner.analysis.study import Study
 from runner.datasets.preparation import Data
 from runner.names import PART_METRICS, STATISTICS, counted
-from runner.reports.summaries import spread_text
+from runner.reports.summaries import interval_note, spread_text
 from runner.reports.tables import TextTable, number_text
 
 _MOST_WEIGHTS = 12
@@ -74,7 +74,8 @@ def metrics_table(result: Result) -> TextTable:
         if name in metrics:
             found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
             rows.append([name, spread_text(found), found.median])
-    return TextTable(["", "mean ± sd [95% interval]", "median"], rows)
+    note = interval_note([result.sampling])
+    return TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
 
 
 def run_tables(result: Result) -> dict[str, TextTable]:

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+from runner.analysis.groups import Group
 from runner.analysis.head_to_head import PairedComparison
+from runner.analysis.ranking import Ranking, kind_of_loss
+from runner.analysis.sampling import Sampling
 from runner.analysis.statistics import Spread
-from runner.analysis.summary import Group, Ranking, Summary
+from runner.analysis.summary import Summary
 from runner.config.params import as_text, is_number
 from runner.examples import PARTS
-from runner.names import STATISTICS
+from runner.names import HELD_OUT, STATISTICS
 from runner.reports.tables import TextTable, number_text
 
 _USUAL_METRICS = ("epochs", "updates", "train_loss", *(f"{part}_accuracy" for part in PARTS))
 MOST_LINES = 20
+_MOST_NAMED = 6
 
 
 def summary_table(
@@ -23,7 +27,7 @@ def summary_table(
 ) -> TextTable:
     """A row for each group. For people a mean shares a cell with its spread; in CSV it does not."""
     groups = groups or summary.groups
-    extra = (*summary.show, *extra)
+    extra = (*summary.view.show, *extra)
     keys, metrics = summary.keys or ["dataset", "neuron"], _shown_metrics(summary, groups, extra)
     is_folded = any(len(group.runs) > 1 for group in groups)
     has_spread = is_folded or any(group.runs[0].has_trials for group in groups)
@@ -42,12 +46,14 @@ def summary_table(
             columns += [f"{metric}_std", f"{metric}_ci_low", f"{metric}_ci_high"]
     if best:
         columns.append("best")
+    if summary.view.shortfall:
+        columns.append("partial")
     if summary.each or not for_people:
         columns.append("run")
 
     table = TextTable(list(dict.fromkeys(columns)), [])
     for group in groups:
-        cells = _cells(group, metrics, group in best)
+        cells = _cells(summary, group, metrics, group in best)
         if for_people:
             cells |= {key: as_text(group.settings.get(key, "-")) for key in keys}
             cells |= {"best": "*" if group in best else "", "run": group.runs[0].run_id[:8]}
@@ -56,9 +62,24 @@ def summary_table(
                     with_interval = metric.endswith("accuracy") or metric in extra
                     cells[metric] = spread_text(found, with_interval)
         table.rows.append([cells.get(column) for column in table.columns])
-    if has_spread and for_people:
-        table.note = "mean ± standard deviation [95% interval of the mean]"
+    notes = []
+    if has_spread:
+        notes.append(interval_note([group.first.sampling for group in groups]))
+    if any(metric.startswith(HELD_OUT) for metric in metrics):
+        notes.append("A held-out score is from training rows that were set aside in turn.")
+    table.note = " ".join(notes) if for_people else ""
     return table
+
+
+def interval_note(samplings: Sequence[Sampling | None]) -> str:
+    """Say what the intervals are intervals of."""
+    over: dict[str, None] = {}
+    for sampling in samplings:
+        if sampling and sampling.is_complete:
+            over["over all seeds"] = None
+        else:
+            over["on new data from the same source"] = None
+    return f"mean ± standard deviation [95% interval of the mean {', or '.join(over)}]."
 
 
 def all_cells(summary: Summary) -> list[dict[str, Any]]:
@@ -66,16 +87,18 @@ def all_cells(summary: Summary) -> list[dict[str, Any]]:
     # Backwards, so that `epochs_std` ends as the spread of `epochs`, unless `show` names it.
     metrics = sorted({name for run in summary.runs for name in run.metrics}, reverse=True)
     best = _best(summary)
-    return [_cells(group, [*metrics, *summary.show], group in best) for group in summary.groups]
+    metrics += summary.view.show
+    return [_cells(summary, group, metrics, group in best) for group in summary.groups]
 
 
-def _cells(group: Group, metrics: Sequence[str], is_best: bool) -> dict[str, Any]:
+def _cells(summary: Summary, group: Group, metrics: Sequence[str], is_best: bool) -> dict[str, Any]:
     cells = {k: v if is_number(v) else as_text(v) for k, v in group.settings.items()}
     first, count = group.runs[0], len(group.runs)
     tally = [f"{runs:,} {outcome}" for outcome, runs in group.outcomes.most_common()]
     outcome = ", ".join(tally) if len(tally) > 1 else first.outcome
     cells |= {"version": first.version, "runs": count, "outcome": outcome}
     cells |= {"best": is_best, "run": first.run_id if count == 1 else None}
+    cells["partial"] = str(summary.view.shortfall or "")
     for metric in metrics:
         if found := group.spread(metric):
             cells[metric] = found.mean
@@ -100,25 +123,29 @@ def _shown_metrics(summary: Summary, groups: Sequence[Group], extra: Sequence[st
 
 def spread_text(found: Spread, with_interval: bool = True) -> str:
     mean = number_text(found.mean)
-    if found.std is None or found.ci_low is None or found.ci_high is None:
+    if found.std is None:
         return mean
-    if not with_interval:
+    if not with_interval or found.ci_low is None or found.ci_high is None:
         return f"{mean} ± {number_text(found.std, 2)}" if found.std else mean
     interval = f"[{number_text(found.ci_low)}, {number_text(found.ci_high)}]"
     return f"{mean} ± {number_text(found.std, 2)} {interval}"
 
 
-def _winner_line(summary: Summary, ranking: Ranking) -> str:
+def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedComparison]) -> str:
     if ranking.winner is None:
-        if all("diverged" in group.outcomes for group in ranking.groups):
-            return f"Best on {ranking.dataset}: none, as every setting diverged."
-        return f"Best on {ranking.dataset}: none, as every setting lacks {ranking.metric}."
+        return f"No winner on {ranking.dataset}, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
-    if ranking.metric != "epochs":
+    if ranking.won_by_epochs:
         reason += ", then fewer epochs"
-    if ranking.ties:
-        reason += f"; tied with {ranking.ties} more"
-    return f"Best on {ranking.dataset}: {summary.winner_name(ranking)} ({reason})."
+    line = f"Best on {ranking.dataset}: {summary.name_of(ranking.winner, ranking)} ({reason})."
+    # Pairing can tell two settings apart where their scores alone cannot.
+    evidence = [one for one in compared if one.is_evidence and one.metric == ranking.metric]
+    told_apart = {frozenset(one.sides) for one in evidence}
+    level = [one for one in ranking.level if frozenset((ranking.winner, one)) not in told_apart]
+    names = [summary.name_of(group, ranking) for group in level[:_MOST_NAMED]]
+    if len(level) > _MOST_NAMED:
+        names.append(f"and {len(level) - _MOST_NAMED:,} more")
+    return f"{line} Level with it: {'; '.join(names)}." if names else line
 
 
 def _winning_score(ranking: Ranking) -> str:
@@ -126,18 +153,31 @@ def _winning_score(ranking: Ranking) -> str:
     return f"{ranking.metric} {number_text(ranking.winner.mean(ranking.metric) or 0)}"
 
 
-def answer_lines(summary: Summary) -> list[str]:
+def shortfall_lines(summary: Summary) -> list[str]:
+    shortfall = summary.view.shortfall
+    if shortfall is None:
+        return []
+    line = f"This sweep is partial, with {shortfall}"
+    if shortfall.failures:
+        line += f"; {len(shortfall.failures):,} failed"
+    if shortfall.lacks_a_setting:
+        line += ". It has no winner while a setting is missing"
+    return [f"{line}."]
+
+
+def answer_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> list[str]:
     """Name the winners. Where each dataset has one setting, say how the runs ended instead."""
-    rankings = summary.rankings
+    rankings, lines = summary.rankings, shortfall_lines(summary)
+    if summary.view.shortfall and summary.view.shortfall.lacks_a_setting:
+        return lines
     if len(rankings) > 1 and all(len(ranking.groups) == 1 for ranking in rankings):
-        lines = []
         if converged := sum(run.outcome == "converged" for run in summary.runs):
             lines.append(f"{converged:,} of {len(summary.runs):,} runs converged.")
-        if summary.hardest_first:
+        if _has_one_yardstick(rankings):
             hardest = summary.hardest_first[0]
             lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")
     else:
-        lines = [_winner_line(summary, ranking) for ranking in rankings]
+        lines += [_winner_line(summary, ranking, comparisons) for ranking in rankings]
     if summary.only_rescales():
         lines.append(
             "A step perceptron that starts at zero makes the same decisions at every learning "
@@ -146,19 +186,32 @@ def answer_lines(summary: Summary) -> list[str]:
     return lines
 
 
+def _has_one_yardstick(rankings: list[Ranking]) -> bool:
+    """Tell whether every dataset was scored for the same learner, and in the same way."""
+    if not all(ranking.winner for ranking in rankings):
+        return False
+    ways = {(one.metric, one.groups[0].kind, kind_of_loss(one.groups[0])) for one in rankings}
+    return len(ways) == 1
+
+
 def comparison_lines(comparisons: Sequence[PairedComparison]) -> list[str]:
-    lines = [_comparison_line(one) for one in comparisons if len(one.pairs) > 1]
-    if comparisons and not lines:
+    tested = [one for one in comparisons if one.has_interval]
+    lines = [_comparison_line(one) for one in tested]
+    if len(tested) > 1:
+        lines.append(f"These intervals are wide enough for all {len(tested):,} to hold together.")
+    if tested or not comparisons:
+        return lines
+    if any(len(one.pairs) > 1 for one in comparisons):
+        return ["These runs are too old to compare without their data. Run the sweep again."]
+    samplings = [side.first.sampling for one in comparisons for side in one.sides]
+    if any(sampling is None or sampling.has_chance for sampling in samplings):
         return ["One seed gives no evidence of a difference between neurons. Add 'seed=range(5)'."]
-    return lines
+    return ["Nothing in these runs is random, so further seeds would only repeat them."]
 
 
 def _comparison_line(comparison: PairedComparison) -> str:
     found, (first, second) = comparison.difference, comparison.names
-    if found.std:
-        size = f"{found.mean:+.3g}, 95% interval [{found.ci_low:+.3g}, {found.ci_high:+.3g}],"
-    else:
-        size = f"{found.mean:+.3g} in all" if found.mean else "equal in all"
+    size = f"{found.mean:+.3g}, 95% interval [{found.ci_low:+.3g}, {found.ci_high:+.3g}],"
     if comparison.is_evidence:
         direction = "higher" if found.mean > 0 else "lower"
         finding = f"{first} has a {direction} {comparison.metric} than {second}"
@@ -172,4 +225,4 @@ def closing_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> 
     lines = comparison_lines(comparisons)
     if len(lines) > MOST_LINES:
         lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more in the report."]
-    return answer_lines(summary) + lines
+    return answer_lines(summary, comparisons) + lines

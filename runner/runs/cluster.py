@@ -52,7 +52,7 @@ def launch(sweep: Sweep) -> None:
     folder = SPOOL.absolute() / f"{store.owner}-{time.time_ns()}"
     folder.mkdir(parents=True)
     for number, batch in enumerate(batches):
-        orders = [{"config": t.job.spec.as_config(), "chosen": t.job.chosen} for t in batch]
+        orders = [(task.job.spec.as_config(), task.job.chosen, task.is_scored) for task in batch]
         (folder / f"{number}.json").write_text(json.dumps(orders))
     keeps_logs = False
     try:
@@ -176,7 +176,9 @@ def run_batch(working_folder: Path, folder: Path, number: int) -> None:
     orders = json.loads((folder / f"{number}.json").read_text())
     recorder = _Recorder()
     sweep = Sweep(Plan(default_options(), is_sweep=True), None, recorder)
-    tasks = sweep.add([Job(resolve(order["config"]), tuple(order["chosen"])) for order in orders])
+    tasks = sweep.add([Job(resolve(config), tuple(chosen)) for config, chosen, _ in orders])
+    for task, (_, _, is_scored) in zip(tasks, orders, strict=True):
+        task.is_scored = is_scored
     sweep.compute()
     answers = [dataclasses.asdict(recorder.records[t.run]) if t.run else t.failure for t in tasks]
     draft = folder / f"{number}.partial"

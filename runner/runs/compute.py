@@ -2,19 +2,21 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from runner.analysis.metrics import classification_metrics
 from runner.analysis.result import Result
-from runner.analysis.statistics import spread
+from runner.analysis.sampling import sampling_of
+from runner.analysis.statistics import Trials, spread
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.examples import Floats
+from runner.examples import Examples, Floats
 from runner.model.prediction import model_of
-from runner.names import STATISTICS, TRIAL_METRICS, listed
+from runner.names import HELD_OUT, TRIAL_METRICS, listed
 from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import Stop
 
@@ -48,13 +50,13 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
         return data, fitted
 
     data, first = trial(0)
-    if spec.repeats == 1 and spec.folds is None:
-        return Result(
-            spec, data, first, first.outcome, _metrics(spec, data, first), first.curves, None
-        )
+    sampling = sampling_of(spec, data)
+    if sampling.trials == 1:
+        metrics = _metrics(spec, data, first)
+        return Result(spec, data, first, first.outcome, metrics, first.curves, None, sampling)
 
     folds = [(which, spec.folds) for which in range(spec.folds)] if spec.folds else [None]
-    count = spec.repeats * len(folds)
+    count = sampling.trials
     values = {name: np.full(count, np.nan) for name in TRIAL_METRICS}
     outcomes: list[str] = []
     curves = _MeanCurves(spec.learner.training.epochs)
@@ -67,11 +69,18 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
             curves.add(one_fit.curves)
 
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
-    metrics: dict[str, float] = {}
+    metrics = {}
     for name, column in values.items():
-        found = spread(column[~np.isnan(column)])
-        metrics |= {name: found.mean} | {f"{name}_{s}": getattr(found, s) for s in STATISTICS}
-    metrics = {k: v for k, v in metrics.items() if v is not None and math.isfinite(v)}
+        measured = column[~np.isnan(column)]
+        found = spread(measured)
+        metrics[name] = found.mean
+        if found.std is not None and found.median is not None:
+            low, high = Trials(name, len(measured), sampling).interval(
+                found.mean, found.std * found.std, spec.learner.training.epochs
+            )
+            metrics |= {f"{name}_std": found.std, f"{name}_median": found.median}
+            metrics |= {f"{name}_ci_low": low, f"{name}_ci_high": high}
+    metrics = {k: v for k, v in metrics.items() if math.isfinite(v)}
     mean_curves = curves.mean()
     for name, curve in mean_curves.items():
         curve[-1] = metrics.get(name, curve[-1])  # the same sum, to the last bit
@@ -82,7 +91,26 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
     outcome = outcomes[0] if len(set(outcomes)) == 1 else "mixed"
     if "diverged" in (first.outcome, *outcomes):
         outcome = "diverged"
-    return Result(spec, data, first, outcome, metrics, mean_curves, trials)
+    return Result(spec, data, first, outcome, metrics, mean_curves, trials, sampling)
+
+
+def held_out_scores(spec: RunSpec, stop: Stop | None = None) -> dict[str, float]:
+    """Score a setting on training rows that it is not trained on, and leave its own run alone."""
+    folds, used = sampling_of(spec, prepare(spec.dataset, spec.seed)).held_out_folds
+    values = defaultdict(list)
+    for which in range(used):
+        data = prepare(spec.dataset, spec.seed, fold=(which, folds))
+        # The fold stands in for the test rows, so that patience cannot watch it.
+        whole, (train, end, _) = data.examples, data.examples.ends
+        rows = Examples(whole.x[:end], whole.y[:end], (train, train, end), whole.divisor)
+        fitted = fit(spec.learner, rows, spec.seed, stop=stop)
+        if stop:
+            raise Stopped
+        for name, value in _metrics(spec, replace(data, examples=rows), fitted).items():
+            if name.startswith("test_"):
+                values[name.replace("test", HELD_OUT)].append(value)
+    means = {name: sum(scores) / used for name, scores in values.items() if len(scores) == used}
+    return {name: mean for name, mean in means.items() if math.isfinite(mean)}
 
 
 def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:

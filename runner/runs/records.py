@@ -11,8 +11,11 @@ from typing import Any
 
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import MOST_CURVE_POINTS, Result
-from runner.config.params import as_params, command_for
+from runner.config.from_data import FOLLOW_DATA
+from runner.config.jobs import Job
+from runner.config.params import as_params, command_for, settings_in
 from runner.config.spec import RunSpec
+from runner.datasets.own import OwnTable
 from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput
 from runner.files import source_hash
@@ -25,6 +28,13 @@ from runner.tracking.records import Artifacts, RunRecord, tags_of
 from runner.user_code import read_source
 
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
+
+
+def finished(result: Result, job: Job, fingerprint: str, version: str) -> FinishedRun:
+    settings, metrics = settings_in(result.spec), dict(result.metrics)
+    run = FinishedRun(settings, metrics, result.outcome, job.chosen, fingerprint, version)
+    run.sampling, run.data_hash = result.sampling, result.data.table.digest
+    return run
 
 
 def record_of(name: str, run: FinishedRun, result: Result, started: float) -> RunRecord:
@@ -100,8 +110,8 @@ def git_state() -> dict[str, Any] | None:
 def code_hash() -> str:
     """A hash of the code that turns settings and a table into numbers."""
     training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
-    scoring = ("runs/compute.py", "analysis/metrics.py", "analysis/statistics.py")
-    return source_hash(*training, *scoring, "model/*.py")
+    scoring = ("runs/compute.py", "model/*.py", "analysis/metrics.py")
+    return source_hash(*training, *scoring, "analysis/statistics.py", "analysis/sampling.py")
 
 
 def own_files(spec: RunSpec) -> dict[str, str]:
@@ -123,9 +133,9 @@ class Fingerprinter:
         self._digests: dict[object, str] = {}
         self._faults: dict[object, str] = {}
 
-    def identify(self, spec: RunSpec) -> tuple[str, str]:
+    def identify(self, job: Job) -> tuple[str, str]:
         """A run's fingerprint, and the version of its data and code; BadInput if it cannot run."""
-        setting = replace(spec, seed=0)
+        spec, setting = job.spec, replace(job.spec, seed=0)
         if setting not in self._settings:
             digest = self._data_hash(setting)
             if spec.learner.neuron.file:
@@ -135,7 +145,9 @@ class Fingerprinter:
             version = short_hash(digest, code_hash(), own_sources(spec))
             self._settings[setting] = short_hash(version, setting.as_config()), version[:8]
         fingerprint, version = self._settings[setting]
-        return short_hash(fingerprint, spec.seed), version
+        # A rate that followed from the rows belongs to another setting than the same rate typed.
+        typed = [key in job.chosen for key in FOLLOW_DATA if isinstance(spec.dataset, OwnTable)]
+        return short_hash(fingerprint, spec.seed, typed), version
 
     def _data_hash(self, spec: RunSpec) -> str:
         """Try the data. Drawn data follows from the code and the seed, so any seed will do."""

@@ -44,6 +44,8 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
             cluster.launch(sweep)
         else:
             sweep.compute()
+    if plan.is_sweep:
+        sweep.score_settings()
     listener.trained(sweep)
     if sweep.runs:
         _conclude(sweep)
@@ -63,8 +65,7 @@ def dry_run(plan: Plan, store: StoreWriter) -> Sweep:
 
 
 def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep:
-    """Load each dataset and each file of the user's afresh. Nothing is stored before this."""
-    preparation.forget()
+    """Try each dataset and each file of the user's. Nothing is stored before this."""
     sweep = Sweep(plan, store, listener)
     sweep.add(plan.jobs)
     if not sweep.to_do:
@@ -73,6 +74,8 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
         search.check_search(sweep)
         plan.left_out = []
         return Sweep(plan, store, listener)  # the jobs so far were only the corners of its spaces
+    if plan.is_sweep:
+        sweep.choose_scored()
     return sweep
 
 
@@ -165,7 +168,7 @@ def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
         for metric in (ranking.metric, "test_accuracy"):
             if found := ranking.winner.spread(metric):
                 metrics[f"best_{metric}"] = found.mean
-    tags = {"winner": "\n".join(answer_lines(summary))}
+    tags = {"winner": "\n".join(answer_lines(summary, report.comparisons))}
     tags["winner_runs"] = ",".join(run.run_id for run in summary.winners[:100])
     if sweep.failures:
         tags["error"] = "\n".join(f"{name}: {reason}" for name, reason in sweep.failures)

@@ -1,25 +1,32 @@
 """The state of a sweep: a task for each job, trained on all cores and logged as it finishes."""
 
 import time
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from runner.analysis.finished import FinishedRun, Selection, View
+from runner.analysis.finished import FinishedRun, Selection, Shortfall, View, setting_of
+from runner.analysis.ranking import needs_held_out
 from runner.analysis.result import Result
+from runner.analysis.summary import Summary
 from runner.config.jobs import Job
-from runner.config.params import describe, params_of, settings_in
+from runner.config.params import describe, names_dataset, params_of, settings_in
 from runner.config.plan import Plan
 from runner.config.spec import RunSpec
 from runner.errors import BadInput, Failure
 from runner.neurons.problem import Stop
 from runner.processes import cores
 from runner.reports.builder import Report
-from runner.runs.compute import Stopped, compute
+from runner.runs.compute import Stopped, compute, held_out_scores
 from runner.runs.expecting import Check
-from runner.runs.records import Fingerprinter, record_of
+from runner.runs.records import Fingerprinter, finished, record_of
 from runner.runs.store_writer import StoreWriter
+from runner.tracking import writing
 from runner.tracking.records import RunRecord
+
+T = TypeVar("T")
 
 
 class Listener:
@@ -51,6 +58,7 @@ class Task:
     version: str = ""
     run: FinishedRun | None = None
     failure: str | None = None
+    is_scored: bool = False  # whether it also gets its setting's held-out score
 
     def finish(self, run: FinishedRun) -> None:
         """Take a run that was computed earlier or elsewhere as this job's."""
@@ -96,19 +104,43 @@ class Sweep:
 
     def selection(self) -> Selection:
         options = self.plan.options
-        view = View(options.rank_by, self.plan.swept, options.show or ())
+        view = View(options.rank_by, self.plan.swept, options.show or (), self._shortfall())
         title, command = (self.store.title, self.store.command) if self.store else ("", None)
         return Selection(self.runs, title, view, command, self.plan.is_sweep)
+
+    def _shortfall(self) -> Shortfall | None:
+        if not self.failures:
+            return None
+        have = {setting_of(run.settings, run.chosen) for run in self.runs}
+        return Shortfall(len(self.runs), len(self.tasks), len(have) < self.settings, self.failures)
+
+    @property
+    def settings(self) -> int:
+        """How many different settings its jobs have."""
+        jobs = {replace(task.job.spec, seed=0): task.job for task in self.tasks}.values()
+        return len({setting_of(settings_in(job.spec), job.chosen) for job in jobs})
 
     def add(self, jobs: list[Job]) -> list[Task]:
         """Give each job a task with its fingerprint. A search may come to the same job twice."""
         tasks = [self._tasks.setdefault(job.spec, Task(job)) for job in jobs]
         for task in by_dataset(tasks):
             try:
-                task.fingerprint, task.version = self._fingerprinter.identify(task.job.spec)
+                task.fingerprint, task.version = self._fingerprinter.identify(task.job)
             except (BadInput, Failure) as error:
                 task.failure = str(error)
         return tasks
+
+    def choose_scored(self) -> None:
+        """Mark the first seed of each setting that has a rival on its dataset."""
+        lowest = min(spec.seed for spec in self._tasks)
+        datasets = {}
+        for task in self.tasks:
+            if task.job.spec.seed == lowest:
+                settings = settings_in(task.job.spec).items()
+                datasets[task] = frozenset(item for item in settings if names_dataset(item[0]))
+        settings_on = Counter(datasets.values())
+        for task, dataset in datasets.items():
+            task.is_scored = settings_on[dataset] > 1
 
     def reusable(self) -> dict[str, Task]:
         """The tasks that a stored run may answer, by fingerprint."""
@@ -146,10 +178,9 @@ class Sweep:
         job, started = task.job, time.time()
         try:
             result = compute(job.spec, self._stop)
-            settings, metrics = settings_in(job.spec), dict(result.metrics)
-            run = FinishedRun(
-                settings, metrics, result.outcome, job.chosen, task.fingerprint, task.version
-            )
+            run = finished(result, job, task.fingerprint, task.version)
+            if task.is_scored and needs_held_out(run):
+                run.metrics |= self._held_out(job.spec)
             record = record_of(self.name(job), run, result, started) if self.store else None
         except Stopped:
             return None
@@ -163,6 +194,24 @@ class Sweep:
         self.listener.computed(run, result)
         return record
 
+    def _held_out(self, spec: RunSpec) -> dict[str, float]:
+        try:
+            return held_out_scores(spec, self._stop)
+        except (BadInput, Failure):  # the run itself stands, and the ranking says what it lacks
+            return {}
+
+    def score_settings(self) -> None:
+        """Give a held-out score to each setting that still needs one, as a reused run may."""
+        if not any("test_accuracy" in run.metrics for run in self.runs):
+            return
+        specs = {task.run: task.job.spec for task in self.tasks}
+        runs = Summary(self.runs, View()).unscored
+        found = self._beside(self._held_out, [specs[run] for run in runs])
+        for run, scores in zip(runs, found, strict=True):
+            run.metrics |= scores
+            if self.store and scores:
+                self.store.add(run, writing.add_to_run, RunRecord(metrics=scores))
+
     def fail(self, task: Task, reason: str) -> RunRecord:
         task.failure = reason
         params, tags = params_of(task.job.spec), {"outcome": "failed", "error": reason[:4000]}
@@ -173,9 +222,13 @@ class Sweep:
         if run in self.results:
             return self.results[run]
         spec = next(task.job.spec for task in self._tasks.values() if task.run is run)
-        with ThreadPoolExecutor(1) as pool:  # so that Ctrl-C is heard
+        return self._beside(lambda one: compute(one, self._stop), [spec])[0]
+
+    def _beside(self, work: Callable[[RunSpec], T], specs: list[RunSpec]) -> list[T]:
+        """Work on other threads, so that this one hears Ctrl-C."""
+        with ThreadPoolExecutor(cores()) as pool:
             try:
-                return pool.submit(compute, spec, self._stop).result()
+                return list(pool.map(work, specs))
             except KeyboardInterrupt:
                 self._stop.request()
                 raise

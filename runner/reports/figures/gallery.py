@@ -45,7 +45,7 @@ def for_sweep(summary: Summary, comparisons: list[PairedComparison]) -> list[Dra
     if keys:
         draw = partial(sweeps.against_settings, summary)
         drawings.append(Drawing("sweep", "The result against each swept setting", draw))
-    if paired := [one for one in comparisons if len(one.pairs) > 1]:
+    if paired := [one for one in comparisons if one.has_interval]:
         draw = partial(sweeps.head_to_head, paired)
-        drawings.append(Drawing("head_to_head", "Paired by seed", draw))
+        drawings.append(Drawing("head_to_head", "Paired by seed and trial", draw))
     return drawings

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from runner.analysis.activations import evenly
+from runner.analysis.groups import Group
 from runner.analysis.head_to_head import PairedComparison
-from runner.analysis.summary import Group, Summary
+from runner.analysis.summary import Summary
 from runner.config.params import as_text, describe, is_number, short_key
 from runner.datasets.fashion import NAMES
 from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
@@ -45,24 +46,25 @@ def _against(axes: Any, groups: list[Group], key: str, others: list[str], metric
     if key == "dataset.function" and len(values) <= 32:  # their numbers are only names
         is_numeric = False
     places = {value: value if is_numeric else place for place, value in enumerate(values)}
-    series: dict[str, list[tuple[float, float, float]]] = {}
+    series: dict[str, list[tuple[float, ...]]] = {}
     has_intervals = False
     for group in groups:
         if found := group.spread(metric):
-            error = 0.0 if found.ci_high is None else found.ci_high - found.mean
-            has_intervals = has_intervals or error > 0
-            point = (places[group.settings.get(key, "none")], found.mean, error)
+            below = 0.0 if found.ci_low is None else found.mean - found.ci_low
+            above = 0.0 if found.ci_high is None else found.ci_high - found.mean
+            has_intervals = has_intervals or below + above > 0
+            point = (places[group.settings.get(key, "none")], found.mean, below, above)
             series.setdefault(describe(group.settings, others), []).append(point)
     if len(series) > _MOST_SERIES:
         series = {"": [point for points in series.values() for point in points]}
     for style, (name, points) in enumerate(series.items()):
-        x, y, errors = np.array(sorted(points), np.float64).T
+        x, y, *errors = np.array(sorted(points), np.float64).T
         is_line = is_numeric and len(set(x)) == len(x) and key not in ("seed", "dataset.function")
         if not is_numeric:  # side by side, so that no series hides another
             x += (style - (len(series) - 1) / 2) * 0.5 / len(series)
         look = {"color": COLOURS[style], "marker": MARKERS[style], "ms": 5 if len(x) < 50 else 2.5}
         dashes = DASHES[style % 4] if is_line else ""
-        bars = errors if errors.any() and len(x) < 500 else None
+        bars = np.abs(errors) if np.any(errors) and len(x) < 500 else None
         axes.errorbar(x, y, bars, ls=dashes, elinewidth=1, label=shorten(name, 34) or None, **look)
     if not is_numeric:
         shown = evenly(len(values), 16)
