@@ -42,5 +42,5 @@ def select(location: Location, names: Sequence[str], experiment: str | None = No
     """The runs that the user named, with a word on any that were deleted."""
     selection = reading.select(location, names, experiment)
     if selection.gone:
-        say(f"{selection.gone:,} of the sweep's runs have been deleted, and are left out.")
+        say(f"{selection.gone:,} of the sweep's runs have been deleted or lost, and are left out.")
     return selection

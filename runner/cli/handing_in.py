@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import glob
 import re
+import shlex
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -17,8 +18,9 @@ from runner.names import counted
 from runner.processes import spare_forks
 from runner.reports.builder import Report, runs_to_study, save
 from runner.reports.tables import TextTable
-from runner.runs.stored import document_of, recompute
-from runner.tracking import reading
+from runner.runs.stored import document_of, recompute, trials_of
+from runner.tracking import attempts, reading
+from runner.tracking.location import Location
 
 
 def report(arguments: argparse.Namespace) -> int:
@@ -42,7 +44,7 @@ def _report_stored(arguments: argparse.Namespace) -> int:
             selection,
             runs_to_study(selection),
             lambda run: recompute(document_of(location, run)),
-            partial(reading.read_trials, location),
+            partial(trials_of, location),
         )
     say(*report.omissions)
     report.write(arguments.output, arguments.figures, spare_forks())
@@ -76,11 +78,26 @@ def export(arguments: argparse.Namespace) -> int:
     if target.suffix.lower() != ".zip" or target.is_dir():
         raise BadInput(f"A bundle is a zip file, and {target} is not one. Use -o NAME.zip.")
     with opened(arguments.uri) as location:
+        if arguments.run == "last":
+            _check_last(location, arguments)
         selection = select(location, [arguments.run])
         exporting.export(location, selection, target)
     runs, size = counted(len(selection.runs), "run"), target.stat().st_size / 1000
     say(f"Wrote {target} ({runs}, {size:,.0f} kB) from: {(selection.command or '')[:200]}")
     return 0
+
+
+def _check_last(location: Location, arguments: argparse.Namespace) -> None:
+    """Refuse `last` when the user's latest command is not the one that it would hand in."""
+    run_id, started, command = reading.last_command(location)
+    if attempts.began_after(started):
+        words = ["neuron", "export", run_id[:8], "-o", str(arguments.output)]
+        if arguments.uri:
+            words += ["--uri", arguments.uri]
+        raise BadInput(
+            "The latest `neuron run` in this folder stored nothing, so `last` is an earlier one: "
+            f"{command[:200]}\nTo hand that in, run: {shlex.join(words)}"
+        )
 
 
 def verify(arguments: argparse.Namespace) -> int:

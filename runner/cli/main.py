@@ -11,17 +11,22 @@ from types import FrameType
 from typing import NoReturn
 
 from runner.cli.arguments import COMMANDS, build_parser
+from runner.cli.streams import sturdy
 from runner.errors import BadInput, Failure, nearest, without_credentials
+from runner.tracking import attempts
 
 _MAY_BE_NEGATIVE = ("--inputs", "--weights", "--bias", "--threshold", "--sort")
+_ONLY_LOOKING = {
+    *("--cfg", "-c", "--info", "-i", "--dry-run"),
+    *("--help", "-h", "--shell-completion", "-sc"),
+}
 
 
 def main() -> NoReturn:
     # Rows are too short for threads in BLAS to help, and forking is safer without them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # imports make many objects and little garbage
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     logger = logging.getLogger("runner")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
@@ -51,9 +56,6 @@ def execute(words: Sequence[str]) -> int:
             message += " Finished runs are kept, and the same command does the rest."
         print(message, file=sys.stderr)
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
-    except BrokenPipeError:  # as in `neuron compare | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         remedy = "Check that the disk has room and that you may write there"
@@ -81,6 +83,8 @@ def _dispatch(words: list[str]) -> int:
         else:
             parser.print_help()
         return 0
+    if words[0] == "run" and _ONLY_LOOKING.isdisjoint(word.partition("=")[0] for word in words):
+        attempts.begin()  # before parsing, which may refuse it too
     arguments = commands[words[0]].parse_intermixed_args(_joined_negatives(words[1:]))
     function, _ = COMMANDS[words[0]]
     status: int = pkgutil.resolve_name(f"runner.cli.{function}")(arguments)

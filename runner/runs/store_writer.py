@@ -15,7 +15,7 @@ from runner.analysis.finished import FinishedRun
 from runner.config.plan import Plan, public_command
 from runner.errors import Failure
 from runner.processes import cores, process_pool, spare_forks
-from runner.tracking import connection, ownership, reading, writing
+from runner.tracking import attempts, connection, ownership, reading, writing
 from runner.tracking.location import locate
 from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, Artifacts, RunRecord
 
@@ -78,7 +78,10 @@ class StoreWriter:
 
     def open(self, reused: list[FinishedRun]) -> None:
         """Store a sweep's parent. A single run has none, and does not wait for the store."""
+        # `write` is called all through the training, and raises this failure once it is known.
+        self._in_flight.append((self.submit(writing.check_writable, self.experiment), []))
         if self.plan.is_sweep:
+            self.wait()
             tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
             parent = RunRecord(self.title, tags=tags, artifacts=self._sweep_file(reused))
             (self.parent_id,) = self.submit(writing.write_runs, self.experiment, [parent]).result()
@@ -153,6 +156,8 @@ class StoreWriter:
                 wait([call for call, _ in self._in_flight if not call.cancelled()])
                 with contextlib.suppress(Exception):
                     self.submit(writing.close_abandoned, self.owner).result()
+        if self.owner and not error:  # a dry run has no owner
+            attempts.clear()
         if isinstance(error, BrokenExecutor):
             raise Failure(
                 "A worker process was killed, perhaps for lack of memory. Finished runs are "

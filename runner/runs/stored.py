@@ -1,17 +1,15 @@
 """Bring a stored run back to life, for the commands that look into one."""
 
-import json
-
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.model.result_file import ResultFile, check_unchanged, open_result
+from runner.model.result_file import ResultFile, check_unchanged
 from runner.runs.compute import compute
 from runner.runs.records import own_sources, source_artifact
-from runner.tracking import reading
+from runner.tracking import artifacts, reading
 from runner.tracking.location import Location
 
 
@@ -33,12 +31,7 @@ def the_one(selection: Selection, name: str) -> FinishedRun:
 
 
 def document_of(location: Location, run: FinishedRun) -> ResultFile:
-    try:
-        return open_result(json.loads(reading.read_artifact(location, run, "result.json")))
-    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
-        raise BadInput(
-            f"The result.json of run {run.run_id[:8]} is damaged. Compute the run again."
-        ) from None
+    return artifacts.read_result(location, run.run_id, run.artifact_uri)
 
 
 def spec_of(document: ResultFile) -> RunSpec:
@@ -73,3 +66,11 @@ def recompute(document: ResultFile) -> Result:
             "drawn. `neuron verify` says where they differ."
         )
     return result
+
+
+def trials_of(location: Location, run: FinishedRun, metric: str) -> list[float]:
+    """A metric in each of a run's trials, which are trained again if their file is lost."""
+    try:
+        return artifacts.read_trials(location, run, metric)
+    except artifacts.Lost:
+        return (recompute(document_of(location, run)).trials or {})[metric]

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from runner.errors import BadInput, Failure, without_credentials
 from runner.tracking.location import Location, embedded, sqlite
-from runner.tracking.repair import LOCAL_TAG, bring_up_to_date, relocate
+from runner.tracking.repair import LOCAL_TAG, bring_up_to_date, has_no_home, relocate
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -193,7 +193,7 @@ def experiment_id(location: Location, name: str) -> str:
             "tracking.experiment=NAME, or restore it: mlflow experiments restore -x "
             f"{found.experiment_id}"
         )
-    if location.database and found.artifact_location.startswith("mlflow-artifacts:"):
+    if location.database and has_no_home(location, found.experiment_id, found.artifact_location):
         relocate(location, adopt=found.experiment_id)
     return str(found.experiment_id)
 

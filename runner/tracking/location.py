@@ -5,7 +5,7 @@ import os
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from filelock import BaseFileLock, FileLock
 
@@ -47,6 +47,14 @@ class Location:
 
 def sqlite(file: Path, timeout: float = 5) -> contextlib.closing[sqlite3.Connection]:
     return contextlib.closing(sqlite3.connect(file, timeout))
+
+
+def local_path(address: str) -> Path | None:
+    """The folder that MLflow means by a path or a file: address. None for any other address."""
+    if address.startswith("file:///"):
+        path = unquote(urlsplit(address).path)
+        return Path(path.removeprefix("/") if os.name == "nt" else path)  # as in /C:/Users
+    return Path(unquote(address)) if Path(address).is_absolute() else None
 
 
 def embedded(database: Path) -> Location:

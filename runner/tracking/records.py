@@ -2,14 +2,16 @@
 
 import contextlib
 import json
+import re
 import sys
 import time
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
 from runner.config.folders import GROUPS
-from runner.config.params import Params, Settings, as_text
+from runner.config.params import Params, Settings, as_params, as_text
 from runner.model.result_file import Curve
 
 Artifacts = dict[str, str | bytes]
@@ -18,6 +20,8 @@ PARENT_TAG = "mlflow.parentRunId"
 OWNER_TAG = "owner"  # the command that wrote the run
 KIND_TAG = "kind"  # "run" or "sweep", on what a command gave; a sweep's children have none
 TYPED_TAG = "typed_params"  # as JSON, those params that are not text
+SEAL_TAG = "runner_seal"  # shows any later edit, and keeps what result.json does not hold
+_SEALED_TAGS = ("outcome", "fingerprint", "version", "chosen", TYPED_TAG)
 _LONGEST_TAG = 8000
 
 
@@ -43,7 +47,24 @@ def tags_of(run: FinishedRun) -> dict[str, str]:
     text = json.dumps(typed, ensure_ascii=False, separators=(",", ":"))
     if len(text) <= _LONGEST_TAG:
         tags[TYPED_TAG] = text
+    tags[SEAL_TAG] = _seal(as_params(run.settings), tags)
     return tags
+
+
+def _seal(params: Params, tags: dict[str, str]) -> str:
+    content = json.dumps([params, [tags.get(name) for name in _SEALED_TAGS]], sort_keys=True)
+    return f"{tags.get('fingerprint')}-{tags.get('version')}-{zlib.crc32(content.encode()):08x}"
+
+
+def is_sealed(params: Params, tags: dict[str, str]) -> bool:
+    return tags[SEAL_TAG] == _seal(params, tags)
+
+
+def identity(tags: dict[str, str]) -> tuple[str | None, str | None]:
+    """An edited run's fingerprint and version: from its seal, or else from what tags are left."""
+    if sealed := re.fullmatch(r"(\w+)-(\w+)-[0-9a-f]{8}", tags.get(SEAL_TAG, "")):
+        return sealed[1], sealed[2]
+    return tags.get("fingerprint"), tags.get("version")
 
 
 def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]) -> FinishedRun:

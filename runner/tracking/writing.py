@@ -1,17 +1,40 @@
 """Write runs in as few calls as the client allows. A run turns FINISHED only when it is whole."""
 
 import json
+import os
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from runner.errors import Failure
 from runner.tracking.connection import connect, experiment_id, import_mlflow, uses_store
-from runner.tracking.location import Location
+from runner.tracking.location import Location, local_path
 from runner.tracking.ownership import is_dead
 from runner.tracking.reading import experiment_ids, search
 from runner.tracking.records import OWNER_TAG, Artifacts, RunRecord
+
+
+@uses_store
+def check_writable(location: Location, experiment: str) -> None:
+    """Fail now if the store could not take a run, and not after the training."""
+    if location.database:
+        for ending in ("", "-wal", "-shm"):  # SQLite's side files
+            _check_permission(Path(f"{location.database}{ending}"))
+        _check_permission(location.database.parent)
+    found = connect(location).get_experiment(experiment_id(location, experiment))
+    if location.database and (folder := local_path(found.artifact_location)):
+        folder.mkdir(parents=True, exist_ok=True)
+        _check_permission(folder)
+
+
+def _check_permission(path: Path) -> None:
+    if not os.access(path, os.W_OK) and path.exists():
+        raise Failure(
+            f"Cannot write to {path}: it is read-only. Make it writable, or set "
+            "tracking.uri=sqlite:///FOLDER/mlflow.db."
+        )
 
 
 @uses_store

@@ -86,6 +86,20 @@ def test_a_deleted_experiment(store):
         runner.sweep(track=True)
 
 
+@pytest.mark.system
+@pytest.mark.parametrize("fault", ["was deleted", "read-only"])
+def test_a_store_that_cannot_take_the_run_stops_its_training(store, fault):
+    runner.run(track=True, analysis="none")
+    if fault == "read-only":
+        Path("mlflow.db").chmod(0o444)
+    else:
+        store.client.delete_experiment(store.runs()[0].info.experiment_id)
+    words = ("run", "dataset=fashion", "neuron=sigmoid", "training.epochs=1000000")
+    done = limited("-t 60", *words, prefix=AS_A_USER)
+    assert done.returncode in (1, 2)
+    assert fault in done.stderr
+
+
 def test_an_experiment_made_in_a_servers_ui(store):
     store.client.create_experiment("week 3", "mlflow-artifacts:/5")
     runner.run("tracking.experiment='week 3'", analysis="none")
