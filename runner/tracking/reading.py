@@ -176,7 +176,12 @@ def _select_one(reader: Reader, run: Any) -> Selection:
             )
         return Selection(runs, info.run_name, command=tags.get("command"), is_sweep=False)
     sweep = _select_sweep(reader, run)  # whatever its tags say, since they may have been edited
-    if not (sweep.runs or sweep.gone):
+    if sweep.gone and not sweep.runs:
+        raise BadInput(
+            f"Sweep {info.run_id[:8]} has lost its runs, or the {SWEEP_FILE} that lists them. "
+            "Run its command again."
+        )
+    if not sweep.runs:
         why = tags.get("error") or f"its status is {info.status}"
         if info.status == "FINISHED":
             why = "neuron-runner did not write it, or its files are gone"
