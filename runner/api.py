@@ -34,7 +34,7 @@ from runner.runs.records import result_document
 from runner.runs.store_writer import StoreWriter
 from runner.runs.sweep import run_sweep
 from runner.runs.tasks import Listener, Sweep
-from runner.tracking import reading
+from runner.tracking import artifacts
 from runner.tracking.location import Location
 
 Overrides = str | Sequence[str] | Mapping[str, Any]
@@ -262,5 +262,5 @@ class _Collector(Listener):
 def _read_back(location: Location, run: FinishedRun) -> tuple[ResultFile, Any]:
     trials = None
     if run.has_trials:
-        trials = pd.read_csv(io.BytesIO(reading.read_artifact(location, run, "trials.csv")))
+        trials = pd.read_csv(io.BytesIO(artifacts.read_artifact(location, run, "trials.csv")))
     return stored.document_of(location, run), trials

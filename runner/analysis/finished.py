@@ -48,6 +48,7 @@ class Shortfall:
     planned: int | None  # version 0.1 did not store it
     lacks_a_setting: bool
     failures: Sequence[Sequence[str]] = ()  # each failed run's name, and why
+    name: str = "This sweep"
 
     def __str__(self) -> str:
         planned = "an unknown number of" if self.planned is None else f"{self.planned:,}"
@@ -74,4 +75,3 @@ class Selection:
     view: View = View()
     command: str | None = None
     is_sweep: bool = True
-    gone: int = 0  # runs that a sweep lists and that have since been deleted

@@ -16,6 +16,7 @@ class Group:
     """The runs of one setting: they differ only in their seeds."""
 
     runs: list[FinishedRun]
+    is_one_setting: bool = True  # different settings have no common mean to give an interval of
     _spreads: dict[str, Spread | None] = field(default_factory=dict)
 
     @functools.cached_property
@@ -46,7 +47,7 @@ class Group:
         return self._spreads[metric]
 
     def _runs_for(self, metric: str) -> list[FinishedRun]:
-        return [self.first] if metric.startswith(HELD_OUT) else self.runs
+        return [self.first] if metric.startswith(HELD_OUT) and self.is_one_setting else self.runs
 
     def _spread(self, metric: str) -> Spread | None:
         runs = self._runs_for(metric)
@@ -66,7 +67,7 @@ class Group:
     def _trials(self, metric: str, found: Spread) -> tuple[Trials, float] | None:
         """All the trials of all the seeds, and their variance."""
         sampling, runs = self.first.sampling, self._runs_for(metric)
-        if sampling is None or metric not in MEASURES:
+        if sampling is None or metric not in MEASURES or not self.is_one_setting:
             return None
         each = sampling.trials if f"{metric}_std" in self.first.metrics else 1
         squares = 0.0

@@ -40,6 +40,9 @@ class Summary:
                 setting = tuple(map(run.settings.get, group_by))
             groups.setdefault(setting, Group([])).runs.append(run)
         self.groups = list(groups.values())
+        for group in self.groups if group_by else ():
+            settings = {(run.version, setting_of(run.settings, run.chosen)) for run in group.runs}
+            group.is_one_setting = len(settings) == 1
 
     def _varying_keys(self) -> list[str]:
         """The settings that differ, less defaults that merely follow the dataset or the neuron."""

@@ -22,7 +22,7 @@ from runner.reports.builder import Report, runs_to_study
 from runner.reports.summaries import summary_table
 from runner.reports.tables import ENDINGS
 from runner.runs import stored
-from runner.tracking import reading
+from runner.tracking import artifacts
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
 
@@ -68,7 +68,7 @@ def _packed(location: Location, selection: Selection, folder: Path) -> Bundle:
         entry["sampling"] = run.sampling and dataclasses.asdict(run.sampling)
         bundle.manifest["runs"].append(entry)
         for name in archive.table_names(document):
-            content = reading.read_artifact(location, run, name)
+            content = artifacts.read_artifact(location, run, name)
             bundle.texts[f"runs/{number}/{name}"] = content.decode()
     summary = bundle.summary()
     for ending, form in ENDINGS.items():

@@ -120,6 +120,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add = commands["export"].add_argument
     add("run", nargs="?", default="last", metavar="RUN", help=f"{_RUN} (the default)")
     add("-o", "--output", type=Path, required=True, metavar="FILE.zip")
+    add("--partial", action="store_true", help="export a sweep that lacks some of its runs")
 
     add = commands["verify"].add_argument
     add("files", nargs="+", metavar="FILE.zip", help=f"bundles, or a folder of them; or {_RUN}")

@@ -8,11 +8,11 @@ from functools import partial
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered
 from runner.analysis.summary import Summary
-from runner.cli.common import opened, say, select, show
+from runner.cli.common import opened, say, show
 from runner.config.spec import all_settings
 from runner.errors import BadInput, Failure, without_credentials
 from runner.reports.summaries import closing_lines, summary_table
-from runner.tracking import reading
+from runner.tracking import artifacts, reading, selecting
 from runner.tracking.server import runs_page, serve
 
 
@@ -20,7 +20,7 @@ def compare(arguments: argparse.Namespace) -> int:
     if arguments.each and arguments.group_by:
         raise BadInput("--each keeps the runs apart, and --group-by folds them. Keep one.")
     with opened(arguments.uri) as location:
-        selection = select(location, arguments.runs, arguments.experiment)
+        selection = selecting.select(location, arguments.runs, arguments.experiment)
         runs = matching(selection.runs, arguments.filter)
         rank_by = arguments.rank_by or selection.view.rank_by
         rank_by = all_settings()["rank_by"].check("--rank-by", rank_by)
@@ -29,18 +29,26 @@ def compare(arguments: argparse.Namespace) -> int:
             return [column_for(name, runs, kind) for name in text.split(",")] if text else []
 
         group_by = columns(arguments.group_by, "setting") or None
-        summary = Summary(runs, replace(selection.view, rank_by=rank_by), group_by, arguments.each)
+        view = replace(selection.view, rank_by=rank_by)
+        summary = Summary(runs, view, group_by, arguments.each)
+        if summary.unscored or any(group.first.sampling is None for group in summary.groups):
+            from runner.runs.stored import complete_stored  # it loads the compiled loop
+
+            complete_stored(location, runs)
+            summary = Summary(runs, view, group_by, arguments.each)
         if repeated := len(runs) - len(summary.runs):
             say(f"Exact repeats of a run count once, which hides {repeated:,}; --each shows all.")
-        if group_by and len(summary.groups) < len(Summary(runs, selection.view).groups):
-            say("These rows fold different settings together, so their intervals are only a guide.")
         groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
         show(summary_table(summary, arguments.format, groups, extra), arguments.format)
-        comparisons = head_to_head(summary, partial(reading.read_trials, location))
-    lines = closing_lines(summary, comparisons) if len(summary.runs) > 1 else []
+        try:
+            comparisons = head_to_head(summary, partial(artifacts.read_trials, location))
+        except artifacts.Lost as reason:
+            comparisons = []
+            say(f"Head to head is left out. {reason}")
+    lines = closing_lines(summary, comparisons) if len(summary.runs) > 1 or view.shortfall else []
     if lines and arguments.format == "table":
         print("", *lines, sep="\n")
     else:

@@ -2,14 +2,12 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NoReturn
 
 from tqdm import tqdm
 
-from runner.analysis.finished import Selection
 from runner.reports.tables import TextTable
-from runner.tracking import reading
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location, locate
 
@@ -36,11 +34,3 @@ def opened(uri: str | None) -> Iterator[Location]:
         yield locate(uri)
     finally:
         disconnect()
-
-
-def select(location: Location, names: Sequence[str], experiment: str | None = None) -> Selection:
-    """The runs that the user named, with a word on any that were deleted."""
-    selection = reading.select(location, names, experiment)
-    if selection.gone:
-        say(f"{selection.gone:,} of the sweep's runs have been deleted or lost, and are left out.")
-    return selection

@@ -12,13 +12,13 @@ from pathlib import Path
 from runner.bundles import exporting
 from runner.bundles.assignment import read_assignment
 from runner.bundles.verifying import CANNOT_RUN, Request, verify_all
-from runner.cli.common import opened, progress_bar, say, select, show
+from runner.cli.common import opened, progress_bar, say, show
 from runner.errors import BadInput, Failure
 from runner.names import counted
 from runner.processes import spare_forks
 from runner.reports.builder import Report, runs_to_study, save
 from runner.reports.tables import TextTable
-from runner.runs.stored import document_of, recompute, trials_of
+from runner.runs.stored import document_of, recompute, select, trials_of
 from runner.tracking import attempts, reading
 from runner.tracking.location import Location
 
@@ -81,8 +81,14 @@ def export(arguments: argparse.Namespace) -> int:
         if arguments.run == "last":
             _check_last(location, arguments)
         selection = select(location, [arguments.run])
+        shortfall = selection.view.shortfall
+        if shortfall and not arguments.partial:
+            raise BadInput(
+                f"This sweep is partial, with {shortfall}. Run its command again to finish it, "
+                "or add --partial to hand it in as it is."
+            )
         exporting.export(location, selection, target)
-    runs, size = counted(len(selection.runs), "run"), target.stat().st_size / 1000
+    runs, size = shortfall or counted(len(selection.runs), "run"), target.stat().st_size / 1000
     say(f"Wrote {target} ({runs}, {size:,.0f} kB) from: {(selection.command or '')[:200]}")
     return 0
 
@@ -92,6 +98,8 @@ def _check_last(location: Location, arguments: argparse.Namespace) -> None:
     run_id, started, command = reading.last_command(location)
     if attempts.began_after(started):
         words = ["neuron", "export", run_id[:8], "-o", str(arguments.output)]
+        if arguments.partial:
+            words.append("--partial")
         if arguments.uri:
             words += ["--uri", arguments.uri]
         raise BadInput(

@@ -18,7 +18,7 @@ from runner.names import PART_METRICS
 from runner.neurons.fast.parts import accuracy_and_loss
 from runner.reports.tables import TextTable
 from runner.runs import stored
-from runner.tracking import reading
+from runner.tracking import selecting
 
 
 def predict(arguments: argparse.Namespace) -> int:
@@ -68,7 +68,7 @@ def _document(reference: str, uri: str | None) -> ResultFile:
 def diff(arguments: argparse.Namespace) -> int:
     with opened(arguments.uri) as location:
         if len(arguments.runs) == 1:
-            runs = reading.select(location, arguments.runs).runs
+            runs = selecting.select(location, arguments.runs).runs
         else:
             runs = [stored.one_run(location, reference) for reference in arguments.runs]
         if len(runs) != 2:

@@ -157,11 +157,11 @@ def shortfall_lines(summary: Summary) -> list[str]:
     shortfall = summary.view.shortfall
     if shortfall is None:
         return []
-    line = f"This sweep is partial, with {shortfall}"
+    line = f"{shortfall.name} is partial, with {shortfall}"
     if shortfall.failures:
         line += f"; {len(shortfall.failures):,} failed"
     if shortfall.lacks_a_setting:
-        line += ". It has no winner while a setting is missing"
+        line += ". There is no winner while a setting is missing"
     return [f"{line}."]
 
 

@@ -156,7 +156,9 @@ def _take_in(sweep: Sweep, task: Task, answer: RunRecord | str) -> None:
         record = sweep.fail(task, other)
     else:
         record = dataclasses.replace(answer, name=sweep.name(task.job))
-        task.finish(finished_run(record.params, record.metrics, record.tags))
+        run = finished_run(record.params, record.metrics, record.tags)
+        run.data_hash = record.dataset["digest"]
+        task.finish(run)
     sweep.store.write([(task.run, record)])
     sweep.listener.advanced(1)
 

@@ -14,6 +14,7 @@ from runner.config.spaces import at, dimensions
 from runner.config.spec import all_settings
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput
+from runner.runs.store_writer import SweepContents
 from runner.runs.tasks import Sweep, Task
 
 _ROUND = 4  # trials chosen together; fixed, so that the cores do not change the search
@@ -33,6 +34,12 @@ def check_search(sweep: Sweep) -> None:
 def most_runs(plan: Plan) -> int:
     seeds = [len(space["seed"].values) if "seed" in space else 1 for space in plan.spaces]
     return sum(seeds) * plan.options.search.trials
+
+
+def at_most(sweep: Sweep) -> SweepContents:
+    """What a search that has just begun will have, if it never tries a setting twice."""
+    settings = len(sweep.plan.spaces) * sweep.plan.options.search.trials
+    return SweepContents(sweep.runs, most_runs(sweep.plan), settings, sweep.failures)
 
 
 def rounds(sweep: Sweep) -> Iterator[None]:

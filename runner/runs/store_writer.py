@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from runner.analysis.finished import FinishedRun
 from runner.config.plan import Plan, public_command
 from runner.errors import Failure
 from runner.processes import cores, process_pool, spare_forks
-from runner.tracking import attempts, connection, ownership, reading, writing
+from runner.tracking import artifacts, attempts, connection, ownership, selecting, writing
 from runner.tracking.location import locate
 from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, Artifacts, RunRecord
 
@@ -25,6 +25,15 @@ _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C w
 _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow
 _REQUESTS_AT_ONCE = 8
 _MOST_WRITERS = 3  # beyond that they only queue for SQLite's lock
+
+
+class SweepContents(NamedTuple):
+    """What a sweep has so far, and what it will have when it is whole."""
+
+    runs: list[FinishedRun]
+    planned_runs: int
+    planned_settings: int
+    failures: list[tuple[str, str]]
 
 
 def _writers(plan: Plan) -> int:
@@ -76,27 +85,30 @@ class StoreWriter:
                 "a folder that you can write to, or set tracking.uri=sqlite:///FOLDER/mlflow.db."
             ) from None
 
-    def open(self, reused: list[FinishedRun]) -> None:
+    def open(self, contents: SweepContents) -> None:
         """Store a sweep's parent. A single run has none, and does not wait for the store."""
         # `write` is called all through the training, and raises this failure once it is known.
         self._in_flight.append((self.submit(writing.check_writable, self.experiment), []))
         if self.plan.is_sweep:
             self.wait()
             tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
-            parent = RunRecord(self.title, tags=tags, artifacts=self._sweep_file(reused))
+            parent = RunRecord(self.title, tags=tags, artifacts=self._sweep_file(contents))
             (self.parent_id,) = self.submit(writing.write_runs, self.experiment, [parent]).result()
         self._in_flight.append((self.submit(writing.close_abandoned), []))
 
-    def _sweep_file(self, runs: list[FinishedRun]) -> Artifacts:
+    def _sweep_file(self, contents: SweepContents) -> Artifacts:
         listing = {
-            "format": 1,
+            "format": selecting.SWEEP_FORMAT,
             "command": self.command,
             "rank_by": self.plan.options.rank_by,
             "swept": self.plan.swept,
             "show": self.plan.options.show or (),
-            "runs": [run.run_id for run in runs if run.run_id],
+            "runs": [run.run_id for run in contents.runs if run.run_id],
+            "planned_runs": contents.planned_runs,
+            "planned_settings": contents.planned_settings,
+            "failures": dict(contents.failures),
         }
-        return {reading.SWEEP_FILE: json.dumps(listing, indent=1)}
+        return {selecting.SWEEP_FILE: json.dumps(listing, indent=1)}
 
     def write(self, ended: list[tuple[FinishedRun | None, RunRecord]]) -> None:
         """Send records to the store. A finished run gets its id once it is stored."""
@@ -131,13 +143,13 @@ class StoreWriter:
 
     def trials(self, run: FinishedRun, metric: str) -> list[float]:
         self.wait()
-        return self.submit(reading.read_trials, run, metric).result()
+        return self.submit(artifacts.read_trials, run, metric).result()
 
-    def finish(self, runs: list[FinishedRun], ending: RunRecord) -> None:
+    def finish(self, contents: SweepContents, ending: RunRecord) -> None:
         """Close a sweep's parent, with its list of runs."""
         self.wait()
         if self.parent_id:
-            ending.artifacts |= self._sweep_file(runs)
+            ending.artifacts |= self._sweep_file(contents)
             self.submit(writing.add_to_run, self.parent_id, ending).result()
 
     def __enter__(self) -> "StoreWriter":

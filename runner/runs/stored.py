@@ -1,5 +1,7 @@
 """Bring a stored run back to life, for the commands that look into one."""
 
+from collections.abc import Sequence
+
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
@@ -7,24 +9,46 @@ from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
 from runner.model.result_file import ResultFile, check_unchanged
+from runner.runs.completing import complete
 from runner.runs.compute import compute
-from runner.runs.records import own_sources, source_artifact
-from runner.tracking import artifacts, reading
+from runner.runs.records import own_files, own_sources, source_artifact
+from runner.tracking import artifacts, selecting
 from runner.tracking.location import Location
 
 
 def one_run(location: Location, reference: str) -> FinishedRun:
-    return the_one(reading.select(location, [reference]), reference)
+    return the_one(select(location, [reference]), reference)
+
+
+def select(location: Location, references: Sequence[str]) -> Selection:
+    """The runs that are named, with all that is needed to rank them."""
+    selection = selecting.select(location, references)
+    complete_stored(location, selection.runs)
+    return selection
+
+
+def complete_stored(location: Location, runs: list[FinishedRun]) -> None:
+    def safe_spec(run: FinishedRun) -> RunSpec:
+        document = document_of(location, run)
+        spec = resolve(document["config"])
+        if own_files(spec):
+            raise BadInput("Anyone may have stored this run, so its code is not run unasked.")
+        checked_data(document, spec)
+        return spec
+
+    if len(runs) > 1 or runs[0].has_trials:
+        complete(runs, safe_spec)
 
 
 def the_one(selection: Selection, name: str) -> FinishedRun:
     """The only run, or the winner of a sweep that has just one."""
     summary = Summary(selection.runs, selection.view)
-    if len(summary.runs) == 1:
+    if len(summary.runs) == 1 and not selection.view.shortfall:
         return summary.runs[0]
     if len(summary.rankings) != 1 or not summary.winners:
+        has = f"only {selection.view.shortfall}, and " if selection.view.shortfall else ""
         raise BadInput(
-            f"{name} is a sweep with no single winner. Name one of its runs: "
+            f"{name} is a sweep with {has}no single winner. Name one of its runs: "
             "`neuron compare --each` lists them."
         )
     return summary.winners[0]
@@ -46,7 +70,7 @@ def own_source(location: Location, run: FinishedRun, document: ResultFile, secti
     """The code that a run used. Anyone may write to a server, so its code must be here too."""
     if location.database is None:
         spec_of(document)
-    return reading.read_artifact(location, run, source_artifact(document, section))
+    return artifacts.read_artifact(location, run, source_artifact(document, section))
 
 
 def checked_data(document: ResultFile, spec: RunSpec) -> Data:

@@ -36,7 +36,7 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
         reused = _reuse(sweep, warm_up=is_first)
         if is_first:
             if store:
-                store.open(sweep.runs)
+                store.open(search.at_most(sweep) if plan.spaces else sweep.contents())
             listener.started(search.most_runs(plan) if plan.spaces else len(sweep.to_do))
         if plan.spaces:
             listener.advanced(reused)
@@ -50,7 +50,9 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     if sweep.runs:
         _conclude(sweep)
     elif store:
-        store.finish([], RunRecord(tags={"error": sweep.failures[0][1]}, status="FAILED"))
+        store.finish(
+            sweep.contents(), RunRecord(tags={"error": sweep.failures[0][1]}, status="FAILED")
+        )
     return sweep
 
 
@@ -173,4 +175,5 @@ def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
     if sweep.failures:
         tags["error"] = "\n".join(f"{name}: {reason}" for name, reason in sweep.failures)
     status = "FAILED" if sweep.has_failed else "FINISHED"
-    store.finish(sweep.runs, RunRecord(tags=tags, metrics=metrics, artifacts=files, status=status))
+    ending = RunRecord(tags=tags, metrics=metrics, artifacts=files, status=status)
+    store.finish(sweep.contents(), ending)

@@ -4,7 +4,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from runner.analysis.finished import FinishedRun, Selection, Shortfall, View, setting_of
@@ -22,7 +22,7 @@ from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute, held_out_scores
 from runner.runs.expecting import Check
 from runner.runs.records import Fingerprinter, finished, record_of
-from runner.runs.store_writer import StoreWriter
+from runner.runs.store_writer import StoreWriter, SweepContents
 from runner.tracking import writing
 from runner.tracking.records import RunRecord
 
@@ -108,17 +108,20 @@ class Sweep:
         title, command = (self.store.title, self.store.command) if self.store else ("", None)
         return Selection(self.runs, title, view, command, self.plan.is_sweep)
 
+    def contents(self) -> SweepContents:
+        """Its tasks so far. A search adds to them as it goes."""
+        jobs = {}
+        for spec, task in self._tasks.items():  # one for all the seeds of a setting
+            jobs[spec.dataset, spec.learner, spec.repeats, spec.folds] = task.job
+        settings = {setting_of(settings_in(job.spec), job.chosen) for job in jobs.values()}
+        return SweepContents(self.runs, len(self._tasks), len(settings), self.failures)
+
     def _shortfall(self) -> Shortfall | None:
         if not self.failures:
             return None
-        have = {setting_of(run.settings, run.chosen) for run in self.runs}
-        return Shortfall(len(self.runs), len(self.tasks), len(have) < self.settings, self.failures)
-
-    @property
-    def settings(self) -> int:
-        """How many different settings its jobs have."""
-        jobs = {replace(task.job.spec, seed=0): task.job for task in self.tasks}.values()
-        return len({setting_of(settings_in(job.spec), job.chosen) for job in jobs})
+        runs, planned, settings, failures = self.contents()
+        have = {setting_of(run.settings, run.chosen) for run in runs}
+        return Shortfall(len(runs), planned, len(have) < settings, failures)
 
     def add(self, jobs: list[Job]) -> list[Task]:
         """Give each job a task with its fingerprint. A search may come to the same job twice."""

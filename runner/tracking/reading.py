@@ -1,31 +1,24 @@
-"""Find stored runs: by fingerprint, by the RUN that a user typed, or by experiment."""
+"""Find stored runs: by fingerprint, or by the RUN that a user typed."""
 
-import logging
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from runner.analysis.finished import FinishedRun, Selection, View
-from runner.config.spec import all_settings
-from runner.errors import BadInput, nearest
-from runner.tracking.artifacts import Lost, is_whole, read_json
-from runner.tracking.artifacts import read_artifact as read_artifact
-from runner.tracking.artifacts import read_trials as read_trials
+from runner.analysis.finished import FinishedRun
+from runner.errors import BadInput
+from runner.tracking.artifacts import is_whole
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import scope
 from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG
-from runner.tracking.recovery import Reader, is_result, unedited
+from runner.tracking.recovery import unedited
 
-SWEEP_FILE = "sweep.json"  # on a parent: its runs, and how to show them
-_SWEEP_SHAPE = {"command": str, "rank_by": str, "swept": list, "show": list, "runs": list}
 _PAGE = 1000
 _REQUESTS_AT_ONCE = 8
-_FINISHED = "attributes.status = 'FINISHED'"
+FINISHED = "attributes.status = 'FINISHED'"
 
 
 class NoSuchRun(BadInput):
@@ -69,7 +62,7 @@ def find_finished(
         return {}
     found: dict[str, Any] = {}
     page = min(max(len(fingerprints), 100), _PAGE)
-    runs = search(location, [experiment], f"{_FINISHED} AND tags.code = '{code}'", page)
+    runs = search(location, [experiment], f"{FINISHED} AND tags.code = '{code}'", page)
     for seen, run in enumerate(runs, 1):
         fingerprint = run.data.tags.get("fingerprint")
         if fingerprint in fingerprints and fingerprint not in found:
@@ -79,7 +72,7 @@ def find_finished(
         # Filters have no OR. In a large store, asking for each of a few beats reading on.
         if seen % page == 0 and seen > 20 * (len(fingerprints) - len(found)):
             for fingerprint in fingerprints - set(found):
-                condition = f"{_FINISHED} AND tags.fingerprint = '{fingerprint}'"
+                condition = f"{FINISHED} AND tags.fingerprint = '{fingerprint}'"
                 if newest := next(search(location, [experiment], condition, 1), None):
                     found[fingerprint] = newest
             break
@@ -126,105 +119,6 @@ def find_run(location: Location, reference: str) -> Any:
         ids = ", ".join(run.info.run_id[: len(reference) + 4] for run in runs)
         raise BadInput(f"Several runs start with {reference} ({ids}). Give more of the id.")
     return runs[0]
-
-
-@uses_store
-def select(
-    location: Location, references: Sequence[str], experiment: str | None = None
-) -> Selection:
-    """The runs that are named, where a sweep stands for all its runs; by default, every run."""
-    reader = Reader(location)
-    selections = [_select_one(reader, find_run(location, reference)) for reference in references]
-    if experiment is not None or not references:
-        known = experiment_ids(location)
-        if experiment is not None and experiment not in known:
-            raise BadInput(
-                f"{location} has no experiment {experiment!r}. {nearest(experiment, known)}"
-            )
-        ids = list(known.values()) if experiment is None else [known[experiment]]
-        runs = _without_lost_repeats(location, reader.results(search(location, ids, _FINISHED)))
-        selections.append(Selection(runs[::-1], experiment or "All runs"))
-    reader.warn()
-    if not any(selection.runs for selection in selections):
-        raise BadInput(f"There are no finished runs there in {location}. Start with `neuron run`.")
-    if len(selections) == 1:
-        return selections[0]
-    runs = list({run.run_id: run for selection in selections for run in selection.runs}.values())
-    runs = _without_lost_repeats(location, runs)
-    return Selection(runs, f"{len(runs)} runs", gone=sum(s.gone for s in selections))
-
-
-def _without_lost_repeats(location: Location, runs: list[FinishedRun]) -> list[FinishedRun]:
-    """Leave out a run that has lost its files, where it has been computed again."""
-    if location.database is None:  # too slow to ask, and tables take the newest of repeats
-        return runs
-    copies = Counter(run.fingerprint for run in runs)
-    repeats = [run for run in runs if copies[run.fingerprint] > 1]
-    lost = {run for run in repeats if not is_whole(location, run)}
-    replaced = {run.fingerprint for run in repeats if run not in lost}
-    return [run for run in runs if not (run in lost and run.fingerprint in replaced)]
-
-
-def _select_one(reader: Reader, run: Any) -> Selection:
-    info, tags = run.info, run.data.tags
-    if is_result(run):
-        runs = reader.results([run])
-        if not runs:
-            raise BadInput(
-                f"Run {info.run_id[:8]} was edited, and its result.json cannot be read. "
-                "Run its command again."
-            )
-        return Selection(runs, info.run_name, command=tags.get("command"), is_sweep=False)
-    sweep = _select_sweep(reader, run)  # whatever its tags say, since they may have been edited
-    if sweep.gone and not sweep.runs:
-        raise BadInput(
-            f"Sweep {info.run_id[:8]} has lost its runs, or the {SWEEP_FILE} that lists them. "
-            "Run its command again."
-        )
-    if not sweep.runs:
-        why = tags.get("error") or f"its status is {info.status}"
-        if info.status == "FINISHED":
-            why = "neuron-runner did not write it, or its files are gone"
-        raise BadInput(f"Run {info.run_id[:8]} holds no result: {why}")
-    return sweep
-
-
-def _select_sweep(reader: Reader, parent: Any) -> Selection:
-    location, info, experiment = reader.location, parent.info, [parent.info.experiment_id]
-    children = search(location, experiment, f"tags.`{PARENT_TAG}` = '{info.run_id}'")
-    runs = {run.run_id: run for run in reader.results(children)}
-    try:
-        listed, view, command = _read_sweep(location, parent)
-    except Lost:
-        listed, view, command = [], View(), parent.data.tags.get("command")
-        if runs:
-            logging.getLogger(__name__).warning(
-                f"Sweep {info.run_id[:8]} has lost its {SWEEP_FILE}, so it lacks any runs that it "
-                f"reused, and is ranked by {view.rank_by}. Run its command again to mend that."
-            )
-    reused = [run_id for run_id in listed if run_id not in runs and run_id.isalnum()]
-    for start in range(0, len(reused), 500):
-        ids = ",".join(f"'{run_id}'" for run_id in reused[start : start + 500])
-        older = search(location, experiment, f"attributes.run_id IN ({ids})")
-        runs |= {run.run_id: run for run in reader.results(older)}
-    order = dict.fromkeys([*listed, *reversed(runs)])  # a killed sweep lists only what it reused
-    had = len(order)
-    if KIND_TAG in parent.data.tags and OWNER_TAG in parent.data.tags:
-        had = max(had, int(parent.data.metrics.get("runs", 0)))  # in case the list is lost
-    kept = [runs[run_id] for run_id in order if run_id in runs]
-    return Selection(kept, info.run_name, view, command, gone=had - len(kept))
-
-
-def _read_sweep(location: Location, parent: Any) -> tuple[list[str], View, str | None]:
-    """A sweep's runs by their ids, how to show them, and its command."""
-    info = parent.info
-    sweep = read_json(location, info.run_id, SWEEP_FILE, info.artifact_uri, _SWEEP_SHAPE)
-    listed, swept, show = ([str(item) for item in sweep[key]] for key in ("runs", "swept", "show"))
-    try:
-        rank_by = all_settings()["rank_by"].check("rank_by", sweep["rank_by"])
-    except BadInput as error:
-        raise Lost(str(error)) from None
-    return listed, View(rank_by, tuple(swept), tuple(show)), sweep["command"]
 
 
 @uses_store

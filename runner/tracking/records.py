@@ -1,18 +1,20 @@
 """What goes to the store and what comes back, as plain values that cross between processes."""
 
 import contextlib
+import functools
 import json
 import re
 import sys
 import time
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
+from runner.analysis.sampling import Sampling
 from runner.config.folders import GROUPS
 from runner.config.params import Params, Settings, as_params, as_text
-from runner.model.result_file import Curve
+from runner.model.result_file import Curve, without_old_intervals
 
 Artifacts = dict[str, str | bytes]
 
@@ -21,7 +23,8 @@ OWNER_TAG = "owner"  # the command that wrote the run
 KIND_TAG = "kind"  # "run" or "sweep", on what a command gave; a sweep's children have none
 TYPED_TAG = "typed_params"  # as JSON, those params that are not text
 SEAL_TAG = "runner_seal"  # shows any later edit, and keeps what result.json does not hold
-_SEALED_TAGS = ("outcome", "fingerprint", "version", "chosen", TYPED_TAG)
+SAMPLING_TAG = "sampling"  # as JSON, where its rows come from
+_SEALED_TAGS = ("outcome", "fingerprint", "version", "chosen", TYPED_TAG, SAMPLING_TAG)
 _LONGEST_TAG = 8000
 
 
@@ -47,6 +50,8 @@ def tags_of(run: FinishedRun) -> dict[str, str]:
     text = json.dumps(typed, ensure_ascii=False, separators=(",", ":"))
     if len(text) <= _LONGEST_TAG:
         tags[TYPED_TAG] = text
+    if run.sampling:
+        tags[SAMPLING_TAG] = json.dumps(asdict(run.sampling))
     tags[SEAL_TAG] = _seal(as_params(run.settings), tags)
     return tags
 
@@ -71,6 +76,8 @@ def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]
     """A run from what is stored of it. Interned text keeps a large store small in memory."""
     settings: Settings = {sys.intern(key): sys.intern(text) for key, text in params.items()}
     typed = json.loads(tags[TYPED_TAG]) if TYPED_TAG in tags else _upgraded(params)
+    if SAMPLING_TAG not in tags:
+        metrics = without_old_intervals(metrics)
     return FinishedRun(
         settings | {key: _frozen(value) for key, value in typed.items()},
         {sys.intern(name): value for name, value in metrics.items() if name != "epoch_updates"},
@@ -79,7 +86,13 @@ def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]
         tags["fingerprint"],
         tags["version"],
         diagnosis=tags.get("diagnosis"),
+        sampling=_sampling(tags[SAMPLING_TAG]) if SAMPLING_TAG in tags else None,
     )
+
+
+@functools.lru_cache(maxsize=256)
+def _sampling(text: str) -> Sampling:
+    return Sampling(**json.loads(text))
 
 
 def _frozen(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Turn MLflow's runs into ours. Anyone can edit a tag, or log a run of their own beside them."""
 
 import logging
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ from runner.analysis.finished import FinishedRun
 from runner.config.folders import GROUPS
 from runner.config.params import settings_in
 from runner.config.spec import resolve
+from runner.model.result_file import without_old_intervals
 from runner.names import counted
 from runner.tracking.artifacts import read_result
 from runner.tracking.location import Location
@@ -34,6 +36,8 @@ def unedited(stored: Any) -> FinishedRun | None:
     if not all(key in run.settings for key in (*GROUPS, "seed")):
         return None
     run.run_id, run.artifact_uri = stored.info.run_id, stored.info.artifact_uri
+    for logged in stored.inputs.dataset_inputs[:1]:
+        run.data_hash = sys.intern(logged.dataset.digest)
     return run
 
 
@@ -46,7 +50,7 @@ def _recovered(location: Location, stored: Any) -> FinishedRun | None:
     except (ValueError, KeyError, TypeError):
         return None
     fingerprint, version = identity(stored.data.tags)
-    metrics = document["metrics"] | stored.data.metrics
+    metrics = document["metrics"] | without_old_intervals(stored.data.metrics)
     metrics.pop("epoch_updates", None)  # a curve, with no final value
     return FinishedRun(
         settings,
@@ -57,6 +61,7 @@ def _recovered(location: Location, stored: Any) -> FinishedRun | None:
         version or "unknown",
         run_id,
         artifact_uri=home,
+        data_hash=document["provenance"]["data_hash"],
     )
 
 
