@@ -54,14 +54,14 @@ def test_products_are_not_offered_where_they_cannot_help():
 @pytest.mark.parametrize(
     ("options", "advice", "remedy"),
     [
-        ({"epochs": 1}, "raise training.epochs", {"epochs": 999}),
-        ({"max_updates": 1}, "raise training.max_updates", {"max_updates": 9999}),
-        ({"patience": 1}, "raise training.patience", {"patience": 999}),
-        ({"keep": "average"}, "use training.keep=last", {"keep": "last"}),
-        ({"l2": 0.5}, "training.l2", {"l2": 0}),
-        ({"learn_bias": False}, "try neuron.learn_bias=true", {"learn_bias": True}),
+        ({"epochs": 1}, "With training.epochs=100,", {"epochs": 100}),
+        ({"max_updates": 1}, "With training.max_updates=null,", {"max_updates": None}),
+        ({"patience": 1}, "With training.patience=null,", {"patience": None}),
+        ({"keep": "average"}, "With training.keep=last,", {"keep": "last"}),
+        ({"l2": 0.5}, "With training.l2=0,", {"l2": 0}),
+        ({"learn_bias": False}, "With neuron.learn_bias=true,", {"learn_bias": True}),
         ({"neuron": "sigmoid", "learn_bias": False}, "learn_bias=true", {"learn_bias": True}),
-        ({"neuron": "sigmoid", "tolerance": 0.1}, "lower training.tolerance", {"tolerance": 0}),
+        ({"neuron": "sigmoid", "tolerance": 0.1}, "training.tolerance=null,", {"tolerance": None}),
     ],
     ids=str,
 )
@@ -70,6 +70,7 @@ def test_rows_that_a_line_separates(options, advice, remedy):
     result = result_of(table, **options)
     text = diagnose(result)
     assert "A line does separate these rows" in text and advice in text
+    assert text.endswith("it gets every training row right.")
     assert f"{round(result.metrics['train_accuracy'] * 6)} of 6 training rows right" in text
     assert result_of(table, **options | remedy).metrics["train_accuracy"] == 1
 
@@ -83,7 +84,7 @@ def test_stalling_names_what_was_watched(activation, what):
 def test_overlapping_classes_are_not_blamed_on_the_epochs():
     text = diagnose(result_of("spam"))
     assert "No line separates these rows: the two classes overlap" in text
-    assert "training.epochs" not in text and "keep=" in text
+    assert "training.epochs" not in text and "With training.keep=average, it gets" in text
 
 
 def test_large_data_is_said_to_be_unchecked():
@@ -94,7 +95,7 @@ def test_large_data_is_said_to_be_unchecked():
 def test_divergence_names_a_rate_at_which_no_row_overshoots(options):
     options = options | {"activation": "linear"}
     text = diagnose(result_of(STUDENTS, **options))
-    assert text.startswith("Training diverged") and text.endswith("or use dataset.scale=standard.")
+    assert text.startswith("Training diverged") and "With dataset.scale=standard " in text
     heaviest = 50 if options.get("class_weight") == [1, 50] else 1
     rate = float(re.search(r"no row overshoots below (\S+)\)", text)[1])
     assert 0.9 <= rate * heaviest * (180**2 + 90**2 + 1) <= 1
@@ -115,7 +116,9 @@ def test_saturation():
     wrong = outputs[(outputs >= 0.5) != [0, 0, 0, 1]]
     share = np.mean(np.minimum(wrong, 1 - wrong) < 0.01)
     assert f"saturated on {share:.0%} of the wrong rows" in diagnose(result)
-    assert "Use training.loss=cross_entropy" in diagnose(result)
+    assert "With training.loss=cross_entropy, it gets every" in diagnose(
+        result_of("and", **options, loss="squared")
+    )
     assert result_of("and", **options).metrics["train_accuracy"] == 1
 
 
@@ -129,7 +132,12 @@ def test_no_better_than_the_majority():
     options = {"activation": "sigmoid", "bias": -3, "epochs": 1}
     slow = result_of(cloud(gap=3), **options, learning_rate=1e-6)
     assert slow.metrics["train_accuracy"] == 2 / 3
-    assert "always guessing the larger class (66.7%): try a higher rate" in diagnose(slow)
+    assert diagnose(slow).endswith(
+        "always guessing the larger class (66.7%). "
+        "With neuron.bias=0 training.learning_rate=0.032, it gets every training row right."
+    )
+    cured = result_of(cloud(gap=3), **options | {"bias": 0}, learning_rate=0.032)
+    assert cured.metrics["train_accuracy"] == 1
     assert "guessing" not in diagnose(result_of(cloud(gap=3), **options, learning_rate=0.1))
 
 
@@ -156,5 +164,26 @@ def test_a_wrong_rule_is_not_sent_after_the_rate():
     assert "its signs" in text and "rate" not in text.replace("separate", "")
 
 
-def test_a_truth_table_that_lost_rows_to_the_test_split():
-    assert "only 2 of the 4 rows" in runner.run(x=CORNERS, y=[0, 1, 1, 0]).diagnosis
+def test_a_truth_table_of_ones_own_is_diagnosed_as_the_gate_is():
+    own = runner.run("training=by_hand", x=CORNERS, y=[0, 1, 1, 0])
+    assert own.diagnosis == runner.run("dataset=xor").diagnosis
+
+
+def test_each_statement_says_which_rows_and_weights_it_is_about():
+    assert " in scaled units." in diagnose(result_of(STUDENTS, scale="standard"))
+    assert "for the weights in the pocket, the margin" in diagnose(result_of("or", keep="pocket"))
+    assert "labels were flipped" in diagnose(result_of("line", noise=0.2))
+    assert "their products" in diagnose(result_of("xor", degree=2, epochs=1))
+    stalled = result_of("blobs", separation=1, validation_fraction=0.3, patience=1)
+    assert "errors on the validation rows had stopped" in diagnose(stalled)
+
+
+def test_only_the_new_products_are_named():
+    assert "which adds x1*x2*x3," in diagnose(result_of("xor", n_inputs=3, degree=2, epochs=500))
+
+
+def test_what_is_too_slow_to_try_is_not_promised():
+    text = diagnose(result_of("fashion", activation="linear", learning_rate=1))
+    assert "Try adding training.learning_rate=" in text and "it gets" not in text
+    text = diagnose(result_of("blobs", size=100_000, separation=0, epochs=20))
+    assert "pocket" not in text and "it gets" not in text

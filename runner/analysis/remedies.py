@@ -1,0 +1,149 @@
+"""The changes that might help a run, the likeliest first. `refits.py` finds out which do."""
+
+import decimal
+
+import numpy as np
+
+from runner.analysis.activations import training_sample
+from runner.analysis.refits import Change
+from runner.analysis.result import Result
+from runner.neurons.fast.units import class_factors
+
+RATE = "training.learning_rate"
+_SCALE = {"dataset.scale": "standard"}
+_LIMITS = {
+    "update_limit": "training.max_updates",
+    "stalled": "training.patience",
+    "converged": "training.tolerance",
+}
+
+
+def safe_rate(result: Result) -> float | None:
+    """A rate up to which no update overshoots its row's target, if the output is unbounded."""
+    learner, examples = result.spec.learner, result.data.examples
+    activation, training = learner.activation, learner.training
+    if not learner.follows_gradient or activation.definition.is_bounded or activation.file:
+        return None
+    rows = examples.training()
+    x, factors = rows.real(), np.array(class_factors(training.class_weight, examples), np.float64)
+    stiffest = (factors[rows.y] * (np.einsum("ij,ij->i", x, x) + 1)).max() + training.l2
+    return float(decimal.Context(2, decimal.ROUND_DOWN).create_decimal(1 / stiffest)) or None
+
+
+def for_divergence(result: Result) -> list[Change]:
+    training = result.spec.learner.training
+    rate = safe_rate(result) or training.learning_rate / 10
+    if training.l2:
+        rate = min(rate, 0.1 / training.l2)
+    lower = _rates(rate, (1, 0.1, 0.01, 0.0001))
+    return _present([*_scaled(result), *lower, _smaller_start(result)])
+
+
+def for_overflow_at_start(result: Result) -> list[Change]:
+    start = _smaller_start(result)
+    return _present([start, *(start | change for change in for_divergence(result))])
+
+
+def for_wrong_rows(result: Result, is_stuck: bool) -> list[Change]:
+    """`is_stuck` says that the output has no slope left, as when it is saturated."""
+    learner, outcome = result.spec.learner, result.fit.outcome
+    training = learner.training
+    brakes = _brakes(result)
+    freed = {key: value for brake in brakes for key, value in brake.items()}
+    start, rates = _smaller_start(result), _other_rates(result, is_stuck)
+    changes = [start, *rates, *brakes] if is_stuck else [*brakes, *rates]
+    if training.loss == "squared" and learner.activation.name == "sigmoid":
+        changes.insert(0 if is_stuck else len(changes), {"training.loss": "cross_entropy"})
+    changes += [freed, *(start | rate for rate in rates[:1])]
+    if outcome != "cycle":
+        longer = freed | {"training.epochs": 10 * training.epochs}
+        changes += [longer, *(longer | rate for rate in rates[:1])]
+    if outcome != "cycle" and learner.is_perceptron:  # it is sure to find a line that exists
+        changes.append(freed | {"training.epochs": 100 * training.epochs})
+    # On raw inputs a gradient's trouble is most often their size.
+    scaled = _scaled(result)
+    if learner.follows_gradient and not brakes:
+        return _present([*scaled, *changes, start])
+    return _present([*changes, *scaled, start])
+
+
+def more_products(result: Result) -> list[Change]:
+    """Only for a few inputs, whose products a reader can take in."""
+    spec, width = result.spec, len(result.data.table.features)
+    is_small = result.data.examples.ends[0] <= 1000 and width <= 4
+    # Typed weights would be too few, and to fit flipped labels is no cure.
+    if not is_small or isinstance(spec.learner.neuron.weights, tuple) or spec.dataset.noise:
+        return []
+    return [{"dataset.degree": d} for d in range(spec.dataset.degree + 1, max(width, 2) + 1)]
+
+
+def steadier_weights(result: Result) -> list[Change]:
+    """For a perceptron, whose weights swing where no line separates the rows."""
+    learner = result.spec.learner
+    if not learner.is_perceptron or learner.training.keep != "last":
+        return []
+    changes = [{"training.keep": "average"}]
+    if result.data.examples.ends[0] <= 200:  # a pocket's cost grows with the square of the rows
+        changes.append({"training.keep": "pocket"})
+    return changes
+
+
+def _brakes(result: Result) -> list[Change]:
+    """Release each setting that may have held the weights back."""
+    neuron, training = result.spec.learner.neuron, result.spec.learner.training
+    changes: list[Change] = []
+    if not neuron.learn_bias:
+        changes.append({"neuron.learn_bias": True})
+    limit = _LIMITS.get(result.fit.outcome)
+    if limit and getattr(training, limit.removeprefix("training.")) is not None:
+        changes.append({limit: None})
+    if training.keep in ("average", "best_validation"):
+        changes.append({"training.keep": "last"})
+    changes += [{f"training.{key}": 0} for key in ("l2", "decay") if getattr(training, key)]
+    return changes
+
+
+def _smaller_start(result: Result) -> Change:
+    neuron = result.spec.learner.neuron
+    change: Change = {}
+    if isinstance(neuron.weights, tuple):
+        change["neuron.weights"] = "zeros"
+    elif neuron.weights != "zeros" and neuron.spread > 0.01:
+        change["neuron.spread"] = 0.01
+    if neuron.bias:
+        change["neuron.bias"] = 0
+    return change
+
+
+def _other_rates(result: Result, is_stuck: bool) -> list[Change]:
+    learner, losses = result.spec.learner, result.fit.curves["train_loss"]
+    if not learner.follows_gradient:
+        return []
+    rate = learner.training.learning_rate
+    lower, higher = _rates(rate, (0.1, 0.01)), _rates(rate, (10, 100))
+    if safe := safe_rate(result):  # a higher one might diverge
+        higher = [{RATE: min(change[RATE], safe)} for change in higher if safe > rate]
+    nearby = lower + higher if is_stuck or losses[-1] > losses[0] else higher + lower
+    # A rate that is out by orders of magnitude is not mended by a factor of ten.
+    x = training_sample(result.data.examples, 1000)[0].real()
+    suited = safe or float(0.3 / (np.einsum("ij,ij->i", x, x).mean() + 1))
+    return nearby if suited / 100 < rate < suited * 100 else _rates(suited, (1,)) + nearby
+
+
+def _scaled(result: Result) -> list[Change]:
+    x = result.data.examples.x
+    if result.spec.dataset.scale != "none" or x.dtype == np.uint8 or abs(x).max() <= 2:
+        return []
+    if not result.spec.learner.follows_gradient:
+        return [_SCALE]
+    # A scaled row's squared length is about its number of inputs, which sets the rate.
+    return [_SCALE | rate for rate in _rates(1 / (x.shape[1] + 1), (0.1, 0.01))]
+
+
+def _rates(rate: float, factors: tuple[float, ...]) -> list[Change]:
+    return [{RATE: float(f"{rate * factor:.2g}")} for factor in factors]
+
+
+def _present(changes: list[Change]) -> list[Change]:
+    """Without the empty changes and the repeated ones."""
+    return [change for i, change in enumerate(changes) if change and change not in changes[:i]]
