@@ -74,6 +74,12 @@ def label_key(text: str, decimal: str = ".") -> str:
     return text.casefold().removesuffix(".") if value is None else f"{value + 0.0:.15g}"
 
 
+def looks_like_amounts(labels: Iterable[str]) -> bool:
+    """Classes are numbered with whole numbers, so 0.2 and 0.9 may be outputs to aim at."""
+    values = [as_number(label, ".") for label in labels]
+    return None not in values and any(value % 1 for value in values if value)
+
+
 def indicated(categories: list[str]) -> list[str]:
     """The categories that get a 0/1 input each. Two need only one between them."""
     return categories[1:] if len(categories) == 2 else categories

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.base import TableSpec
-from runner.datasets.readers import cells
+from runner.datasets.readers import advice, cells
 from runner.datasets.readers.encoding import PART_WORDS
 from runner.datasets.readers.frame import INDEX_NAME, Frame, counts_rows, holds_numbers, name_key
 from runner.datasets.readers.layout import InputColumn
@@ -104,14 +104,18 @@ def _only_two(tally: _Tally, frame: Frame, target: int) -> list[str]:
     """The negative and the positive label of a column that must hold no others."""
     count = len(tally.counts)
     commonest = sorted((key for key, _ in tally.counts.most_common(2)), key=_positiveness)
+    choice = advice.override("dataset.classes", [tally.shown[key] for key in commonest])
     if count == 2:
+        if cells.looks_like_amounts(commonest):
+            raise BadInput(
+                f"Column {frame.names[target]!r} of {frame.source} holds {commonest[0]} and "
+                f"{commonest[1]}. Are these two classes, or real values for the output to reach? "
+                f"neuron-runner learns classes only. If they are classes, add {choice} to say so."
+            )
         return commonest
     if count > _MOST_LABELS_SHOWN:
         raise _not_a_target(frame, target, count)
-    remedy = "Name another"
-    if count > 2:
-        example = ",".join(tally.shown[key] for key in commonest)
-        remedy = f"Choose two, as in 'dataset.classes=[{example}]', or name another"
+    remedy = f"Choose two, as in {choice}, or name another" if count > 2 else "Name another"
     raise BadInput(
         f"Column {frame.names[target]!r} of {frame.source} must hold two classes, and holds "
         f"{count}: {tally}. {remedy} dataset.target."
@@ -123,11 +127,15 @@ def _positiveness(key: str) -> tuple[float, bool, str]:
 
 
 def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
-    pairs = [name for j, name in enumerate(frame.names) if frame.cells[j][:5000].nunique() == 2]
-    hint = f"; these have two values: {listed(pairs)}" if pairs else ""
+    pairs = [j for j in range(len(frame.names)) if frame.cells[j].nunique() == 2]
+    remedy = "neuron-runner learns classes only, so name a column of them in dataset.target"
+    if pairs:
+        example = advice.override("dataset.target", advice.column(frame, pairs[0]))
+        names = listed([frame.names[j] for j in pairs])
+        remedy = f"Name the right column, as in {example}; these have two values: {names}"
     return BadInput(
         f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values, so it "
-        f"is not two classes. Name the right column in dataset.target{hint}."
+        f"is not two classes. {remedy}."
     )
 
 
@@ -149,7 +157,9 @@ def choose_inputs(
         raise BadInput(
             "dataset.features must hold an input column, and all of dataset.categorical."
         )
-    inputs = [InputColumn(column=j, categories=_categories(frame, j, j in forced)) for j in columns]
+    inputs = [
+        InputColumn(column=j, categories=_categories(frame, j, forced, columns)) for j in columns
+    ]
     encoded = [frame.names[chosen["column"]] for chosen in inputs if chosen["categories"]]
     if encoded:
         notes.append(f"Encoded the categories of {listed(encoded)} as 0/1 inputs.")
@@ -166,10 +176,18 @@ def _without_ids(frame: Frame, columns: list[int], forced: set[int], notes: list
         reason = _why_no_feature(frame, j) if len(kept) > 1 else None
         if reason:
             kept.remove(j)
-            notes.append(f"Left out column {name!r}: {reason}. dataset.features can name it.")
-        elif name_key(name) in ("test", "is test") and frame.cells[j].nunique() == 2:
-            notes.append(f"{name!r} is an input; if it marks test rows, set dataset.split.")
+            notes.append(f"Left out column {name!r}: {reason}.")
+            if holds_numbers(frame.cells[j]) and frame.cells[j].notna().all():
+                notes[-1] += " dataset.features can name it."
+        elif name_key(name) in ("test", "is test") and _is_flag(frame, j):
+            split = advice.override("dataset.split", advice.column(frame, j))
+            notes.append(f"{name!r} is an input; if it marks test rows, set {split} instead.")
     return kept
+
+
+def _is_flag(frame: Frame, j: int) -> bool:
+    codes, keys, _ = frame.labels(j)
+    return {keys[code] for code in np.unique(codes)} in ({"0", "1"}, {"false", "true"})
 
 
 def _why_no_feature(frame: Frame, j: int) -> str | None:
@@ -195,9 +213,12 @@ def _why_no_feature(frame: Frame, j: int) -> str | None:
     return "it looks like an id" if has_id_values or (is_named_id and distinct > 0.5) else None
 
 
-def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
-    """A column's categories, or None if it holds numbers, even with a few other cells."""
-    forced = forced or isinstance(frame.cells[j].dtype, pd.CategoricalDtype)
+def _categories(frame: Frame, j: int, named: set[int], inputs: list[int]) -> list[str] | None:
+    """A column's categories, or None if it holds numbers, even with a few other cells.
+
+    `named` has the columns of dataset.categorical.
+    """
+    forced = j in named or isinstance(frame.cells[j].dtype, pd.CategoricalDtype)
     if not forced and holds_numbers(frame.cells[j]):
         return None
     codes, keys, texts = frame.labels(j)
@@ -209,16 +230,20 @@ def _categories(frame: Frame, j: int, forced: bool) -> list[str] | None:
         if 2 * is_number[codes].sum() >= is_said[codes].sum():
             return None
         if len(categories) > 1 and set(categories).issubset(PART_WORDS):
-            raise BadInput(f"{where} marks rows as {listed(categories)}. Name it in dataset.split.")
+            split = advice.override("dataset.split", advice.column(frame, j))
+            raise BadInput(f"{where} marks rows as {listed(categories)}. Add {split} to use it.")
         if len(categories) > 4 and all(map(cells.is_quantity, categories)):
             example = texts[np.argmax(is_said & ~is_number)]
-            raise BadInput(
-                f"{where} holds numbers with units, such as {example!r}. Remove the units; or, if "
-                "these are labels and not amounts, name the column in dataset.categorical."
-            )
+            remedy = "Remove the units."
+            if len(categories) <= MOST_CATEGORIES:
+                wanted = [advice.column(frame, k) for k in sorted({*named, j})]
+                setting = advice.override("dataset.categorical", wanted)
+                remedy = f"Remove the units, or add {setting} if these are labels and not amounts."
+            raise BadInput(f"{where} holds numbers with units, such as {example!r}. {remedy}")
     if len(categories) > MOST_CATEGORIES:
+        remedy = advice.leaving_out(frame, j, inputs)
         raise BadInput(
             f"{where} holds {len(categories):,} different texts, such as {texts[0]!r}; the limit "
-            f"for categories is {MOST_CATEGORIES}. Leave it out of dataset.features."
+            f"for categories is {MOST_CATEGORIES}. Mend it, or {remedy}."
         )
     return categories

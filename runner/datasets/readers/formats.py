@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.base import TEST, TRAIN, VALIDATION, numbered_features
+from runner.datasets.readers.advice import override
 from runner.errors import BadInput, nearest
 from runner.examples import MOST_CELLS
 from runner.files import is_utf8, opened, read_text
@@ -148,10 +149,12 @@ def _workbook(path: Path, sheet: str | None) -> Sheet:
     tables = {name: cells for name, cells in read.items() if min(cells.shape) > 1}
     if not tables:
         tables = {name: cells for name, cells in read.items() if not cells.empty}
-    if len(tables) != 1:
+    if not tables:
+        raise BadInput(f"{path} has no cells to read. Check that it was saved whole.")
+    if len(tables) > 1:
         raise BadInput(
             f"{path} has tables on {len(tables)} sheets ({', '.join(tables)}). "
-            "Choose one with dataset.sheet=NAME."
+            f"Choose one, as in {override('dataset.sheet', next(iter(tables)))}."
         )
     (cells,) = tables.values()
     head = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from runner.datasets.base import TRAIN, Table, TableSpec
-from runner.datasets.readers import columns, encoding
+from runner.datasets.readers import advice, columns, encoding
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.formats import Sheet
 from runner.datasets.readers.frame import INDEX_NAME, Frame, align, name_key, widen
@@ -85,7 +85,8 @@ def _encode(
     if missing == "refuse":
         remedy = f"{_MEND_OR_DROP}, or dataset.missing=fill to use the training median."
         if gaps[0].is_most_rows:
-            remedy = "Mend it, or leave it out by naming the others in dataset.features."
+            inputs = [chosen["column"] for chosen in layout["inputs"]]
+            remedy = f"Mend it, or {advice.leaving_out(frame, gaps[0].column, inputs)}."
         raise BadInput(f"{gaps[0].describe()} {remedy}")
     incomplete = np.any([gap.rows for gap in gaps], axis=0)
     rows = f"{counted(int(incomplete.sum()), 'row')} of {frame.source} with missing values"

@@ -80,7 +80,7 @@ def test_a_measure_with_distinct_values_is_no_id(read, name):
 
 
 def test_an_unnamed_test_flag_gets_a_hint(read):
-    assert "set dataset.split" in read("test,a,y\n0,5,0\n1,6,1\n0,7,1\n").notes[1]
+    assert "set dataset.split=test " in read("test,a,y\n0,5,0\n1,6,1\n0,7,1\n").notes[1]
 
 
 REFUSALS = [
@@ -99,7 +99,7 @@ REFUSALS = [
     ("a,y\n1,yes\n2,no\n3,yse\n4,no\n5,yes\n", {}, r"yse \(only row 4\)"),
     ("a,y\n1,0\n2,0\n", {}, "must hold two classes, and holds 1"),
     ("y,a\n" + "".join(f"{i % 2},{i}\n" for i in range(20)), {}, "these have two values: y"),
-    ("set,a,y\ntrain,1,0\ntest,2,1\ntrain,3,0\n", {}, "Name it in dataset.split"),
+    ("set,a,y\ntrain,1,0\ntest,2,1\ntrain,3,0\n", {}, "Add dataset.split=set "),
     ("set,a,y\ntrain,1,0\ntest,2,1\ntrain,3,0\n", {"split": "set"}, "No training row .* class 1"),
     ("w,a,y\n0,1,0\n" + "".join(f"{i} kg,1,1\n" for i in range(1, 7)), {}, "such as '1 kg'"),
     ("w,a,y\n" + "".join(f"w{i // 2},1,{i % 2}\n" for i in range(202)), {}, "101 different texts"),
