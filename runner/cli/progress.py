@@ -9,6 +9,7 @@ from runner.datasets.own import OwnTable
 from runner.datasets.preparation import prepare
 from runner.reports import runs
 from runner.reports.builder import Report
+from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import MOST_LINES, closing_lines, summary_table
 from runner.reports.tables import TextTable
 from runner.runs.store_writer import StoreWriter
@@ -56,8 +57,11 @@ class _Printer(Listener):
         specs = {task.job.spec.dataset.source: task.job.spec for task in reversed(sweep.to_do)}
         for spec in list(specs.values())[-4:]:
             if not sweep.plan.is_sweep or isinstance(spec.dataset, OwnTable):
-                first, *notes = runs.data_lines(prepare(spec.dataset, spec.seed))
+                first, *notes = runs.reading_lines(spec, prepare(spec.dataset, spec.seed))
                 say(f"{getattr(spec.dataset, 'path', None) or spec.dataset.name}: {first}", *notes)
+        jobs = [task.job for task in sweep.tasks if not task.failure]
+        chosen = {key for job in jobs for key in job.chosen}
+        say(*preparation_lines([job.spec for job in jobs], chosen))
 
 
 class _RunPrinter(_Printer):

@@ -186,7 +186,8 @@ def save(path: Path, content: str | bytes) -> None:
 
 def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
     result = found.result
-    section = Section(run.name, command_for(result.spec, run.chosen), runs.data_lines(result.data))
+    paragraphs = runs.data_lines(result.spec, result.data, run.chosen)
+    section = Section(run.name, command_for(result.spec, run.chosen), paragraphs)
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
     section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
     if found.comparison is not None:

@@ -1,17 +1,22 @@
 """One run in words and tables."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from runner.analysis.activations import SAME_FLIPS, STEEPNESSES, ActivationComparison
+from runner.analysis.activations import MOST_ROWS, SAME_FLIPS, STEEPNESSES, ActivationComparison
 from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.result import Result
+from runner.analysis.shares import percent
 from runner.analysis.statistics import Spread
 from runner.analysis.steps import hand_table
 from runner.analysis.study import Study
+from runner.config.spec import RunSpec
+from runner.datasets.own import OwnTable
 from runner.datasets.preparation import Data
 from runner.names import PART_METRICS, STATISTICS, counted
+from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import spread_text
 from runner.reports.tables import TextTable, number_text
 
@@ -23,23 +28,33 @@ _COMPARISON_COLUMNS = (
 )
 
 
-def data_lines(data: Data) -> list[str]:
+def data_lines(spec: RunSpec, data: Data, chosen: Collection[str]) -> list[str]:
+    """What was read and what was done to it. `chosen` has the settings that someone set."""
+    return [*reading_lines(spec, data), *preparation_lines([spec], chosen)]
+
+
+def reading_lines(spec: RunSpec, data: Data) -> list[str]:
     """What was read, for the user to check."""
     examples, (negative, positive) = data.examples, data.table.classes
     sizes = ", ".join(f"{r.stop - r.start:,} {part}" for part, r in examples.parts.items())
     share = float(examples.y[: examples.ends[0]].mean())
-    return [
-        f"{len(examples.y):,} rows ({sizes}), {len(data.features):,} features. The positive class "
-        f"is {positive}, against {negative}; the majority baseline is {max(share, 1 - share):.1%}.",
+    lines = [
+        f"{counted(len(examples.y), 'row')} ({sizes}), {counted(len(data.features), 'feature')}. "
+        f"The positive class is {positive}, against {negative}; the majority baseline is "
+        f"{percent(max(share, 1 - share))}.",
         *data.table.notes,
     ]
+    is_own = isinstance(spec.dataset, OwnTable)
+    if is_own and "test" in examples.parts and not spec.dataset.test_share:
+        lines.append("The test rows are those that you gave.")
+    return lines
 
 
 def result_lines(result: Result) -> list[str]:
     fit, spec = result.fit, result.spec
     if result.trials:
         count, share = len(result.trials["trial"]), result.metrics["converged"]
-        outcome = f"{result.outcome} in {count:,} trials; {share:.1%} converged"
+        outcome = f"{result.outcome} in {count:,} trials; {percent(share)} converged"
     else:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
@@ -94,18 +109,32 @@ def trace_table(result: Result) -> TextTable:
 
 
 def correction_line(study: Study) -> str:
-    if not study.corrections:
+    corrections = study.corrections
+    if not corrections:
         return ""
-    right = sum(len(c.was_right) for c in study.corrections)
-    flipped = sum(len(c.flipped) for c in study.corrections)
-    moved = np.median([c.mean_output_change for c in study.corrections])
-    line = (
-        f"One correction flips {study.metrics['correction_flips']:.2%} of the other training "
-        f"decisions and moves their outputs by {moved:.2g} (medians of {len(study.corrections)})"
-    )
-    if flipped:
-        line += f"; {right / flipped:.0%} of all its flips undid a right decision"
-    return f"{line}."
+    count, median = len(corrections), study.metrics["correction_flips"]
+    flips = sum(len(c.flipped) for c in corrections)
+    moves = [c.mean_output_change for c in corrections]
+    others = "the other training decisions"
+    if study.result.data.examples.ends[0] > MOST_ROWS:
+        others += " in a sample"
+    if median:
+        basis = f"medians of {count} corrections" if count > 1 else "the only one measured"
+        line = (
+            f"One correction flips {percent(median, 2)} of {others} and moves their outputs by "
+            f"{np.median(moves):.2g} ({basis})."
+        )
+    else:  # a median of 0 would hide the corrections that did flip some
+        flipping = sum(len(c.flipped) > 0 for c in corrections)
+        line = (
+            f"Of {counted(count, 'correction')} measured, {flipping or 'none'} flipped any of "
+            f"{others}; their outputs moved by {np.mean(moves):.2g} on average."
+        )
+    if flips:
+        harmful = sum(len(c.was_right) for c in corrections)
+        some = f"{harmful:,}" if harmful else "none"
+        line += f" Of {counted(flips, 'flip')} in all, {some} undid a right decision."
+    return line
 
 
 def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:

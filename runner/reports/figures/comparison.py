@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from runner.analysis.activations import NUDGES, ActivationComparison, evenly, steep_sigmoid
+from runner.analysis.shares import percent
 from runner.analysis.study import Study
 from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
 from runner.reports.figures.style import ACTIVATION_LINES, BLUE, COLOURS, GREY, MARKERS, ORANGE, RED
@@ -90,7 +91,8 @@ def _loss_along_weight(axes: Any, found: ActivationComparison, looks: Looks) -> 
         low, high = losses.min(), losses.max()
         scaled = (losses - low) / (high - low or 1)
         look = looks[name] | {"lw": 1.4, "drawstyle": joined}
-        axes.plot(along.values, scaled, label=f"{name}: {what}, {low:.3g} to {high:.3g}", **look)
+        ends = [percent(end) if name == "step" else f"{end:.3g}" for end in (low, high)]
+        axes.plot(along.values, scaled, label=f"{name}: {what}, {ends[0]} to {ends[1]}", **look)
     axes.plot([along.weight] * 2, (0, 1), color=GREY, lw=0.8, ls=":")
     axes.set_ylim(-0.05, 1.3)
     axes.set_yticks((0, 1), ("least", "most"))
@@ -124,7 +126,7 @@ def _corrections(axes: Any, study: Study) -> None:
     axes.stairs(shares, edges, fill=True, color=BLUE, label="were wrong")
     axes.stairs(harm, edges, fill=True, color=ORANGE, label="were right")
     median = study.metrics["correction_flips"]
-    axes.axhline(median, color="black", ls=":", lw=1, label=f"median {median:.2%}")
+    axes.axhline(median, color="black", ls=":", lw=1, label=f"median {percent(median, 2)}")
     axes.set_yscale("symlog", linthresh=1e-4, linscale=0.4)
     axes.set_yticks((0, 1e-3, 1e-2, 0.1, 1), ("0", "0.1%", "1%", "10%", "100%"))
     axes.minorticks_off()
