@@ -212,7 +212,8 @@ def spec_of(config: Config) -> RunSpec:
     if top["folds"] and (training.keep == "best_validation" or training.patience):
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "
-            "that score a fold would also choose its weights. Use dataset.validation_fraction."
+            "that score a fold would also choose its weights. "
+            "Add folds=null dataset.validation_fraction=0.2."
         )
     return RunSpec(dataset, learner, **top)
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+from runner.datasets.readers.cells import looks_like_amounts
 from runner.datasets.readers.layout import Layout
 from runner.errors import BadInput
 
@@ -61,6 +62,9 @@ def open_result(content: Any) -> ResultFile:
 def upgrade_format_1(result: ResultFile) -> None:
     result["format"] = 2
     result["metrics"] = without_old_intervals(result["metrics"])
+    dataset, classes = result["config"]["dataset"], result["inputs"]["classes"]
+    if result["inputs"]["layout"] and dataset["classes"] is None and looks_like_amounts(classes):
+        dataset["classes"] = list(classes)  # version 0.1 took them as classes without asking
 
 
 def without_old_intervals(metrics: dict[str, float]) -> dict[str, float]:

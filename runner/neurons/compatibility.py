@@ -46,13 +46,13 @@ def check_learner(learner: Learner, usual_neuron: str, is_set: Callable[[str], A
     for key, (applies, remedy) in needs.items():
         if not applies and is_set(key):
             raise Inapplicable(
-                f"{key} has no effect on this {neuron.name} neuron. Remove it, or use {remedy}."
+                f"{key} has no effect on this {neuron.name} neuron. Remove it. It is for {remedy}."
             )
     is_one_at_a_time = training.batch_size == 1 and not learner.follows_gradient
     if training.order == "random_mistake" and not is_one_at_a_time:
         raise Inapplicable(
             "training.order=random_mistake corrects one mistake at a time. "
-            "Use it with neuron=perceptron and training.batch_size=1."
+            "It is for a perceptron with batches of one. Add training.order=shuffle."
         )
 
 
@@ -67,5 +67,5 @@ def _check_loss(learner: Learner) -> None:
         return
     raise Inapplicable(
         f"training.loss={chosen} does not apply: activation={name} has {has}. "
-        "Remove it, or use activation=sigmoid."
+        "Remove it, or add training.loss=null."
     )

@@ -50,9 +50,8 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     if sweep.runs:
         _conclude(sweep)
     elif store:
-        store.finish(
-            sweep.contents(), RunRecord(tags={"error": sweep.failures[0][1]}, status="FAILED")
-        )
+        ending = RunRecord(tags={"error": sweep.failures[0][1]}, status="FAILED")
+        store.finish(sweep.contents(), ending)
     return sweep
 
 

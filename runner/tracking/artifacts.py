@@ -90,7 +90,7 @@ def read_result(location: Location, run_id: str, home: str) -> ResultFile:
     content = read_json(location, run_id, "result.json", home, {"format": int})
     try:
         document = open_result(content)  # first, since a newer format may have another shape
-    except (KeyError, TypeError):
+    except (KeyError, TypeError, AttributeError):
         raise _damaged(run_id, "result.json") from None
     if not has_shape(document, _RESULT_SHAPE):
         raise _damaged(run_id, "result.json")

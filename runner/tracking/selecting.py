@@ -56,7 +56,8 @@ def _unfinished_sweeps(reader: Reader, experiments: list[str]) -> list[Shortfall
     parents = list(search(reader.location, experiments, f"tags.{KIND_TAG} = 'sweep'"))
     while parents and parents[-1].data.metrics.get("runs_failed") == 0:
         parents.pop()  # it ran to its end, and has no earlier sweep to take up
-    shortfalls, taken_up = [], set()
+    shortfalls = []
+    taken_up: set[str | None] = set()  # the commands and the runs of later sweeps
     for parent in parents:  # the newest first
         command = parent.data.tags.get("command")
         if parent.data.metrics.get("runs_failed") != 0 and command not in taken_up:
@@ -171,4 +172,6 @@ def _read_sweep(location: Location, parent: Any) -> dict[str, Any]:
         sweep["rank_by"] = all_settings()["rank_by"].check("rank_by", sweep["rank_by"])
     except BadInput as error:
         raise Lost(str(error)) from None
-    return sweep | {key: [str(item) for item in sweep[key]] for key in ("runs", "swept", "show")}
+    for key in ("runs", "swept", "show"):
+        sweep[key] = [str(item) for item in sweep[key]]
+    return sweep

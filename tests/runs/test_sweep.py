@@ -14,7 +14,7 @@ from support import PERCEPTRON_RULE, ROOT, inside, neuron, write
 import runner
 from runner.config.params import settings_in
 from runner.config.plan import make_plan
-from runner.tracking import reading
+from runner.tracking import selecting
 from runner.tracking.connection import disconnect
 from runner.tracking.location import locate
 from runner.tracking.records import TYPED_TAG, finished_run
@@ -101,7 +101,7 @@ def test_settings_come_back_from_the_store_with_their_types(store):
     words = ["dataset=file", "dataset.path=d.csv", "dataset.header=true", "analysis=none"]
     words += ["dataset.classes=[0,1]", "neuron.weights=[1,2.5]", "training.l2=1e-5"]
     runner.run(words, track=True)
-    (stored,) = reading.select(locate(None), ["last"]).runs
+    (stored,) = selecting.select(locate(None), ["last"]).runs
     disconnect()
     assert stored.settings == settings_in(make_plan(words).jobs[0].spec)
     assert stored.settings["dataset.classes"] == ("0", "1")

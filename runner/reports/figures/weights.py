@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from runner.analysis.activations import evenly
 from runner.analysis.boundary import Plane, moves, plane_of
 from runner.analysis.result import Result
+from runner.analysis.shares import percent
 from runner.analysis.study import Study
 from runner.examples import Floats, Indices
 from runner.reports.figures.canvas import label, panels, plain_ticks, shorten
@@ -171,7 +172,7 @@ def one_correction(study: Study) -> Figure:
     _gallery(flipped, result, shown, captions, 8, 2)
     flipped.set_title(
         f"Correcting it flipped {len(chosen.flipped):,} other training images "
-        f"({chosen.flipped_share:.2%}),\n"
+        f"({percent(chosen.flipped_share, 2)}),\n"
         f"of which {len(chosen.was_right):,} were right before"
     )
     return figure
