@@ -166,8 +166,7 @@ def _planned_by_its_counts(parent: Any, listed: int) -> int | None:
 
 def _read_sweep(location: Location, parent: Any) -> dict[str, Any]:
     info = parent.info
-    sweep: dict[str, Any]
-    sweep = read_json(location, info.run_id, SWEEP_FILE, info.artifact_uri, _SWEEP_SHAPE)
+    sweep = dict(read_json(location, info.run_id, SWEEP_FILE, info.artifact_uri, _SWEEP_SHAPE))
     try:
         sweep["rank_by"] = all_settings()["rank_by"].check("rank_by", sweep["rank_by"])
     except BadInput as error:

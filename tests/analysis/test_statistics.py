@@ -23,12 +23,12 @@ def stored(result, metric):
 @pytest.mark.parametrize("count", [2, 3, 10, 1000])
 def test_spread(count):
     values = np.random.RandomState(count).exponential(size=count)
-    assert astuple(spread(values)) == pytest.approx(summarised(values))
+    assert astuple(spread(values))[:3] == pytest.approx(summarised(values)[:3])
 
 
 def test_one_value_has_no_spread_and_equal_values_have_no_rounding():
     assert spread([0.1]) == Spread(0.1, None, None, None, None)
-    assert spread([0.1] * 3) == Spread(0.1, 0, 0.1, 0.1, 0.1)
+    assert spread([0.1] * 3) == Spread(0.1, 0, 0.1)
 
 
 def test_repeats_are_independent_trials():
@@ -73,7 +73,10 @@ def test_folds_validate_each_row_once_and_then_refit():
         held_out += held.tolist()
     assert sorted(held_out) == list(range(30))
     assert result.trials["validation_loss"] == pytest.approx(losses)
-    assert stored(result, "validation_loss") == pytest.approx(summarised(losses))
+    mean, deviation, median, _, _ = summarised(losses)
+    margin = stats.t.ppf(0.975, 4) * deviation * (1 / 5 + 6 / 24) ** 0.5  # Nadeau and Bengio's
+    expected = mean, deviation, median, mean - margin, mean + margin
+    assert stored(result, "validation_loss") == pytest.approx(expected)
     assert result.curves["validation_loss"][-1] == result.metrics["validation_loss"]
     assert result.weights_and_bias == pytest.approx(neuron.train(*table).weights)
 
@@ -82,3 +85,20 @@ def test_repeats_of_folds_split_anew():
     trials = result_of(cloud(), activation="sigmoid", folds=3, repeats=2).trials
     assert (trials["trial"], trials["fold"]) == ([0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2])
     assert len(set(trials["validation_loss"])) == 6
+
+
+def test_perfect_trials_on_few_rows_get_wilsons_interval():
+    result = result_of("blobs", separation=50, test_size=4, repeats=5, activation="sigmoid")
+    level = 2 * stats.norm.cdf(stats.t.ppf(0.975, 4)) - 1
+    expected = stats.binomtest(20, 20).proportion_ci(level, "wilson")
+    assert stored(result, "test_accuracy")[3:] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_trials_stay_in_range(seed):
+    options = {"size": 12, "test_size": 3, "separation": 2, "epochs": 7}
+    metrics = result_of("blobs", repeats=2, seed=seed, **options).metrics
+    highest = {"loss": np.inf, "updates": np.inf, "epochs": 7}
+    for name in (name.removesuffix("_ci_low") for name in metrics if name.endswith("_ci_low")):
+        low, high = metrics[f"{name}_ci_low"], metrics[f"{name}_ci_high"]
+        assert 0 <= low <= metrics[name] <= high <= highest.get(name.rpartition("_")[2], 1)
