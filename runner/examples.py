@@ -14,6 +14,7 @@ Inputs = NDArray[Any]  # uint8 for pixels, else float64
 
 PARTS = ("train", "validation", "test")
 MOST_DECIMALS = 8
+LONG = MOST_DECIMALS + 1  # stands for the decimal places of a number such as 1/3
 MOST_CELLS = 10**8  # rows times features
 
 
@@ -23,13 +24,27 @@ def decimal_places(values: Floats) -> int | None:
     if not flat.size:
         return 0
     for places in range(MOST_DECIMALS + 1):
-        power = 10.0**places
         # The first few values settle most cases without a pass over them all.
         samples = (flat[:64], flat) if flat.size > 1024 else (flat,)
-        with np.errstate(over="ignore"):
-            if all((np.rint(some * power) / power == some).all() for some in samples):
-                return places
+        if all(_is_written_with(places, some).all() for some in samples):
+            return places
     return None
+
+
+def places_by_row(x: Floats) -> Indices:
+    """The fewest decimals that write each row, or LONG."""
+    found = np.full(len(x), LONG, np.intp)
+    for places in range(MOST_DECIMALS + 1):
+        # The first column settles most rows without a pass over them all.
+        rows = np.flatnonzero((found == LONG) & _is_written_with(places, x[:, 0]))
+        found[rows[_is_written_with(places, x[rows]).all(axis=1)]] = places
+    return found
+
+
+def _is_written_with(places: int, values: Floats) -> NDArray[np.bool_]:
+    with np.errstate(over="ignore"):
+        is_same: NDArray[np.bool_] = np.rint(values * 10.0**places) / 10.0**places == values
+    return is_same
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +72,13 @@ class Examples:
 
     @functools.cached_property
     def as_whole_numbers(self) -> "tuple[Examples, int] | None":
-        """The same rows over a common denominator, with the largest numerator, where one exists."""
-        if self.x.dtype == np.uint8:
-            return self, 255
-        places = decimal_places(self.x)
+        """The training rows over a common denominator, if any, and their largest numerator."""
+        rows = self.training()
+        if rows.x.dtype == np.uint8:
+            return rows, 255
+        places = decimal_places(rows.x)
         if places is None:
             return None
-        largest = max(round(max(self.x.max(), -self.x.min()) * 10**places), 10**places)
-        x = np.rint(self.x * 10.0**places) if places else self.x
-        return Examples(x, self.y, self.ends, 10**places), largest
+        largest = max(round(max(rows.x.max(), -rows.x.min()) * 10**places), 10**places)
+        x = np.rint(rows.x * 10.0**places) if places else rows.x
+        return Examples(x, rows.y, rows.ends, 10**places), largest

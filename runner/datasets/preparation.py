@@ -76,7 +76,7 @@ def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | N
         y = y.copy()
         y[flipped] ^= 1
     transform = fit_transform(spec, x, table.divisor, train)
-    x, divisor = transform.apply(x, table.divisor)
+    x, divisor = transform.apply(x, table.divisor, train)
     examples = Examples(np.ascontiguousarray(x), y, (train, validation, test), divisor)
     return Data(table, rows, transform, examples)
 

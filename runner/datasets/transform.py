@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from runner.errors import BadInput
-from runner.examples import MOST_CELLS, MOST_DECIMALS, Floats, Inputs, decimal_places
+from runner.examples import MOST_CELLS, MOST_DECIMALS, Floats, Inputs, places_by_row
 
 MOST_PRODUCTS = 20_000
 
@@ -21,8 +21,8 @@ class Transform:
     scale: Floats | None = None
     fill: Floats | None = None  # for missing values
 
-    def apply(self, x: Inputs, divisor: int = 1) -> tuple[Inputs, int]:
-        """Pixels stay bytes over a divisor for as long as they can."""
+    def apply(self, x: Inputs, divisor: int = 1, training_rows: int = 0) -> tuple[Inputs, int]:
+        """Pixels stay bytes over a divisor for as long as they can. Training rows come first."""
         if self.fill is not None:
             x = np.where(np.isnan(x), self.fill, x)
         if self.binarize is not None:
@@ -32,7 +32,7 @@ class Transform:
                 x = (x >= self.binarize).astype(np.float64)
             divisor = 1
         if self.products:
-            x, divisor = _with_products(x / divisor, self.products), 1
+            x, divisor = _with_products(x / divisor, self.products, training_rows), 1
         if self.offset is not None and self.scale is not None:
             x, divisor = x / divisor, 1
             x -= self.offset
@@ -68,7 +68,7 @@ def fit_transform(spec: Any, x: Inputs, divisor: int, training_rows: int) -> Tra
         transform = replace(transform, products=_products(values / over, spec.degree, len(x)))
     if spec.scale == "none":
         return transform
-    values, divisor = transform.apply(training, divisor)
+    values, divisor = transform.apply(training, divisor, training_rows)
     values = values if divisor == 1 and values.dtype == np.float64 else values / divisor
     low, high = values.min(axis=0), values.max(axis=0)
     with np.errstate(all="ignore"):
@@ -101,15 +101,19 @@ def _products(x: Floats, degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
     return tuple(products)
 
 
-def _with_products(x: Floats, products: tuple[tuple[int, ...], ...]) -> Floats:
+def _with_products(x: Floats, products: tuple[tuple[int, ...], ...], training_rows: int) -> Floats:
     wide = np.empty((len(x), x.shape[1] + len(products)))
     wide[:, : x.shape[1]] = x
-    places = decimal_places(x)
+    # Training is exact on all its rows or on none. Any other row stands alone.
+    places = places_by_row(x)
+    places[:training_rows] = places[:training_rows].max(initial=0)
+    powers = np.array([10**count for count in range(MOST_DECIMALS + 1)], np.float64)
     for column, term in enumerate(products, x.shape[1]):
         with np.errstate(over="ignore"):
             product = math.prod((x[:, j] for j in term[1:]), start=x[:, term[0]])
-            if places is not None and places * len(term) <= MOST_DECIMALS:
-                product = np.round(product, places * len(term))  # 0.1 * 0.3 is 0.03
+            short = np.flatnonzero(places * len(term) <= MOST_DECIMALS)
+            power = powers[places[short] * len(term)]
+            product[short] = np.rint(product[short] * power) / power  # 0.1 * 0.3 is 0.03
         wide[:, column] = product + 0.0
     if not np.isfinite(wide).all():
         raise BadInput("The products of these inputs overflow. Lower dataset.degree.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
-from runner.examples import MOST_DECIMALS, Floats, Indices, Inputs, Labels, decimal_places
+from runner.examples import LONG, Floats, Indices, Inputs, Labels, decimal_places, places_by_row
 from runner.model.paper import work_out
 from runner.neurons.activations import fires
 
@@ -44,7 +44,10 @@ class Model:
         return fired
 
     def _mend_rounding(self, sums: Floats, x: Inputs, divisor: int) -> None:
-        """Where the weights and a row are short decimals, make their sum what paper gives."""
+        """Where the weights and a row are short decimals, make their sum what paper gives.
+
+        Training scores its validation and test rows by the same steps, in neurons/fast/held_out.py.
+        """
         numbers = np.column_stack([self.layer, np.full(len(self.layer), -self.threshold)])
         places = [decimal_places(own) for own in numbers]
         if all(own is None for own in places):
@@ -53,19 +56,21 @@ class Model:
         for own, own_places, own_sums in zip(numbers, places, sums, strict=True):
             if own_places is None:
                 continue
-            error = abs(own).sum() * max(largest, divisor) * (len(own) + 3) * 2.0**-52
-            if error < 0.4 * 10.0 ** -(own_places + row_places):  # the sum has no more decimals
-                own_sums[rows] = np.round(own_sums[rows], own_places + row_places) + 0.0
-            else:  # only a tie is worth the slow way
-                for row in rows[abs(own_sums[rows] - self.cut * divisor) <= error]:
-                    own_sums[row] = work_out(own, [*x[row], divisor, divisor])[1]
+            error = abs(own).sum() * np.maximum(largest, divisor) * (len(own) + 3) * 2.0**-52
+            power = (10 ** (own_places + row_places)).astype(np.float64)  # the sum has no more
+            found = own_sums[rows]
+            can_round = error * power < 0.4
+            power = power[can_round]
+            own_sums[rows[can_round]] = np.rint(found[can_round] * power) / power + 0.0
+            # Of the rest, only a tie is worth the slow way.
+            for row in rows[~can_round & (abs(found - self.cut * divisor) <= error)]:
+                own_sums[row] = work_out(own, [*x[row], divisor, divisor])[1]
 
 
-def _short_rows(x: Inputs) -> tuple[Indices, int, float]:
-    """Find the rows of short decimals, their most decimal places, and their largest number."""
+def _short_rows(x: Inputs) -> tuple[Indices, Indices, Floats]:
+    """Find the rows of short decimals, and the decimal places and largest number of each."""
     if x.dtype == np.uint8:
-        return np.arange(len(x)), 0, 255.0
-    with np.errstate(over="ignore"):
-        rows = np.flatnonzero((np.round(x, MOST_DECIMALS) == x).all(axis=1))
-    short = x[rows]
-    return rows, decimal_places(short) or 0, float(abs(short).max(initial=0))
+        return np.arange(len(x)), np.zeros(len(x), np.intp), np.full(len(x), 255.0)
+    places = places_by_row(x)
+    rows = np.flatnonzero(places != LONG)
+    return rows, places[rows], abs(x[rows]).max(axis=1)

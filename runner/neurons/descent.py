@@ -9,6 +9,7 @@ import numpy as np
 from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.scoring import count_errors
+from runner.neurons.fast.vectors import aligned
 from runner.neurons.own import own_activation, own_rule
 from runner.neurons.problem import NEVER, Problem
 from runner.neurons.recording import as_on_paper, empty_trace
@@ -26,10 +27,10 @@ class Descent:
         self.problem, self.options = problem, _options(problem, recording)
         (t,), rows, size = problem.targets, problem.examples.ends[0], problem.start.shape[1]
         self.work = Work(
-            x=problem.x[:rows],
+            x=problem.x,
             t=t[:rows],
             order=np.arange(rows, dtype=np.int64),
-            w=parts.aligned(problem.start)[0, :size],
+            w=aligned(problem.start)[0, :size],
             spare=np.zeros(size),
             errors=np.empty(self.options.batch_size),
             stop=problem.stop.flag,

@@ -60,6 +60,7 @@ def fit(
 ) -> Fit:
     problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
     solver, training = Descent(problem, recording), learner.training
+    scorer = parts.Scorer(problem)
     scores = np.empty((training.epochs + 1, len(PARTS), 2))
     kept, lowest, updates = np.empty((3, training.epochs + 1), np.int64)
     # At most 1,000 snapshots are taken, and fewer of wide rows.
@@ -76,7 +77,7 @@ def fit(
     with np.errstate(all="ignore"):  # divergence is an outcome, not a warning
         for found, ending in solver:
             end = first + len(found.moved)
-            z = parts.score(problem, found, scores[first:end])
+            z = scorer.score(found, scores[first:end])
             updates[first:end] = found.updates
             last, code = _judge(scores, first, found.moved, ending.value, kept, lowest, rules)
             snapshots.append(found.moving[-first % every : last + 1 - first : every, 0].copy())

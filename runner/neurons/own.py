@@ -27,7 +27,7 @@ def own_rule(learner: Learner, examples: Examples) -> OwnRule:
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
         # Copies, because `weights += ...` is the natural way to write a rule.
-        x, target = examples.x[row].copy(), targets[examples.y[row]]
+        x, target = examples.x[row] / examples.divisor, targets[examples.y[row]]
         returned = update(w[:-1].copy(), float(w[-1]), x, target, rate)
         changed = np.empty_like(w)
         try:

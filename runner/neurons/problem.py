@@ -31,7 +31,7 @@ class Stop:
 class Problem:
     learner: Learner
     examples: Examples
-    x: RowBytes
+    x: RowBytes  # the training rows, counted to match the units
     targets: Targets  # a row for each neuron of the layer; two classes need one neuron
     start: Floats  # a row for each neuron, counted in the units
     units: Units
@@ -41,20 +41,21 @@ class Problem:
 
 
 def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop) -> Problem:
-    if learner.has_own_rule and examples.x.dtype != np.float64:
-        examples = Examples(examples.real(), examples.y, examples.ends)
     start = starting_weights(learner.neuron, examples.x.shape[1], seed, trial)
-    units, examples, rounding = choose_units(learner, examples, start)
+    given = examples
+    if learner.has_own_rule and examples.x.dtype != np.float64:
+        given = Examples(examples.real(), examples.y, examples.ends)
+    units, training, rounding = choose_units(learner, given, start)
     readout = Readout(
         k=learner.k,
         cut=learner.cut,
         fires_at_tie=learner.fires_at_tie,
         threshold=units.threshold,
-        one=float(examples.divisor),
+        one=float(training.divisor),
         units_per_z=units.units_per_z,
         rounding=rounding,
     )
-    x, targets = as_bytes(examples.x), targets_of(learner, examples.y)
+    x, targets = as_bytes(training.x), targets_of(learner, examples.y)
     layer, order_key = units.count(start)[np.newaxis], stream(seed, trial, "order")
     return Problem(learner, examples, x, targets, layer, units, readout, order_key, stop)
 

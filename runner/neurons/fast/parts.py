@@ -12,9 +12,10 @@ from numba.extending import overload
 from runner.examples import Floats, Inputs, Labels
 from runner.neurons.activations import Activation
 from runner.neurons.fast import exp
+from runner.neurons.fast.held_out import HeldOut
 from runner.neurons.fast.jit import FunctionValue, compilable, compiled
 from runner.neurons.fast.scoring import fill_outputs, fill_scores, fill_z
-from runner.neurons.fast.vectors import as_bytes
+from runner.neurons.fast.vectors import aligned, as_bytes
 from runner.neurons.losses import Loss
 from runner.neurons.own import own_activation
 from runner.neurons.problem import Problem, targets_of
@@ -69,12 +70,24 @@ def _score(
         fill_scores(scores, z, t, ends, lambda t, z, k: value(t, z, own(z, k)[0], k), readout)
 
 
-def score(problem: Problem, found: Epochs, scores: Floats) -> Floats:
-    """Fill in each candidate's accuracy and loss on each part of the examples, and return its z."""
-    vectors, z = found.candidates[:, 0], np.empty((len(scores), len(problem.x)))
-    fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, problem.readout)
-    _score(problem.learner, scores, z, problem.targets[0], problem.examples.ends, problem.readout)
-    return z
+class Scorer:
+    """Scores the candidates of one fit."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, examples = problem, problem.examples
+        self.held_out = HeldOut(problem.learner, examples) if len(examples.parts) > 1 else None
+
+    def score(self, found: Epochs, scores: Floats) -> Floats:
+        """Fill in each candidate's accuracy and loss on each part, and return its z."""
+        problem, vectors = self.problem, found.candidates[:, 0]
+        z = np.empty((len(scores), len(problem.x)))
+        fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, problem.readout)
+        if self.held_out:
+            z = np.hstack([z, self.held_out.z(problem.units.values(vectors, found.copies))])
+        _score(
+            problem.learner, scores, z, problem.targets[0], problem.examples.ends, problem.readout
+        )
+        return z
 
 
 def accuracy_and_loss(learner: Learner, z: Floats, y: Labels) -> tuple[float, float]:
@@ -98,18 +111,3 @@ def dot_products(layer: Floats, x: Inputs) -> Floats:
     z, as_it_is = np.empty((len(layer), len(x))), Readout(0.0, 0.0, True, 0.0, 0.0, 1.0, 0.0)
     fill_z(z, aligned(layer), layer.shape[1], np.ones(len(layer)), as_bytes(x), as_it_is)
     return z
-
-
-def aligned(vectors: Floats) -> Floats:
-    """Copy vectors so that each starts on a cache line, which makes wide rows a third faster.
-
-    The rows of the copy may be longer than the vectors.
-    """
-    count, size = vectors.shape
-    if size <= 32:
-        return np.array(vectors, order="C")
-    padded = size + -size % 8
-    block = np.empty(count * padded + 8)
-    copy = block[-block.ctypes.data % 64 // 8 :][: count * padded].reshape(count, padded)
-    copy[:, :size] = vectors
-    return copy

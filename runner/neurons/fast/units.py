@@ -52,11 +52,16 @@ class Units:
             return counted / copies + 0.0  # -0.0 becomes 0.0
         return counted * float(self.unit.numerator) / float(self.unit.denominator * copies) + 0.0
 
+    def values(self, counted: Floats, copies: Floats) -> Floats:
+        """As `value`, for many vectors that each have their own number of copies."""
+        below = float(self.unit.denominator) * copies[:, np.newaxis]
+        return counted * float(self.unit.numerator) / below + 0.0
+
 
 def choose_units(
     learner: Learner, examples: Examples, start: Floats
 ) -> tuple[Units, Examples, float]:
-    """Return the units, the examples to match, and how far rounding can move a weighted sum."""
+    """Return the units, the training rows to match, and how far rounding can move a sum."""
     training = learner.training
     factors = class_factors(training.class_weight, examples)
     steps_are_whole = learner.is_perceptron and not training.l2 and not training.decay
@@ -67,7 +72,7 @@ def choose_units(
     rate = training.learning_rate / examples.divisor
     rates = (rate * float(factors[0]), rate * float(factors[1]))
     plain = Units(_ONE, False, rates, learner.threshold, training.margin, float(examples.divisor))
-    return plain, examples, 0.0
+    return plain, examples.training(), 0.0
 
 
 def _exact_units(
