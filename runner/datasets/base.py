@@ -39,6 +39,7 @@ class Table:
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the reader decided, for the user to check
     layout: Layout | None = None  # how a file's columns became the features
+    is_drawn: bool = False  # whether another seed or trial has other rows
 
     @functools.cached_property
     def digest(self) -> str:
@@ -87,7 +88,9 @@ class DatasetSpec(Named):
         NULL | whole(2, 10**9), "train on a stratified sample of at most this many rows"
     )
 
-    is_drawn: ClassVar[bool] = False  # whether each trial has rows of its own
+    is_drawn: ClassVar[bool] = (
+        False  # whether its tables always are; of custom, only the table knows
+    )
     is_large: ClassVar[bool] = False  # whether a run takes longer to train than to log
 
     def load(self, key: int) -> Table:

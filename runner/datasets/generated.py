@@ -37,7 +37,8 @@ class Generated(DatasetSpec):
         )
         part = np.full(self.size + self.test_size, TEST, np.uint8)
         part[: self.size] = TRAIN
-        return Table(np.concatenate(x), np.concatenate(y).astype(np.uint8), ("x1", "x2"), part=part)
+        labels = np.concatenate(y).astype(np.uint8)
+        return Table(np.concatenate(x), labels, ("x1", "x2"), part=part, is_drawn=True)
 
 
 @dataset("line")

@@ -1,11 +1,12 @@
 """The user's own data: a file, a Python function, or arrays passed from Python."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from runner.datasets.base import Table, TableSpec, dataset
 from runner.errors import BadInput
+from runner.isolation import isolated
 from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
 from runner.user_code import load_function
 
@@ -57,7 +58,9 @@ class Custom(OwnTable):
     file: str = setting(PATH, "a Python file whose load() returns (x, y) or a DataFrame")
 
     def load(self, key: int) -> Table:
-        return self.read_memory(load_function(self.file, "load", ())(), f"{self.file}: load()")
+        with isolated(key) as draws:
+            data = load_function(self.file, "load", ())()
+        return replace(self.read_memory(data, f"{self.file}: load()"), is_drawn=draws.happened)
 
 
 @dataclass(frozen=True, eq=False)

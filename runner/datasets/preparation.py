@@ -34,31 +34,34 @@ _lock = threading.RLock()  # threads that want the same data wait for one load
 
 
 def load_table(spec: DatasetSpec, seed: int, trial: int = 0) -> Table:
-    if spec.is_drawn:
-        return spec.load(stream(seed, trial, "data"))
-    with _lock:
-        return _stored_table(spec.source)
+    if not spec.is_drawn:
+        with _lock:
+            first = _first_table(spec.source)
+        if not first.is_drawn or seed == trial == 0:
+            return first
+    return spec.load(stream(seed, trial, "data"))
 
 
 def prepare(
     spec: DatasetSpec, seed: int, trial: int = 0, fold: tuple[int, int] | None = None
 ) -> Data:
     chances = (spec.test_share, spec.validation_fraction, spec.noise, spec.max_train_rows)
-    if not (spec.is_drawn or any(chances) or fold):  # the seed changes no row, part or label
-        seed = trial = 0
     with _lock:
+        if not (spec.is_drawn or any(chances) or fold or load_table(spec, 0).is_drawn):
+            seed = trial = 0  # they change no row, part or label
         return _prepare(spec, seed, trial, fold)
 
 
 def forget() -> None:
     """Files may have changed since the last call from Python."""
-    for cache in (_stored_table, _prepare, fashion_files.read_folder):
+    for cache in (_first_table, _prepare, fashion_files.read_folder):
         cache.cache_clear()
 
 
 @functools.lru_cache(maxsize=4)
-def _stored_table(source: DatasetSpec) -> Table:
-    return source.load(0)
+def _first_table(source: DatasetSpec) -> Table:
+    """The table of seed 0 and trial 0. Unless it turns out to be drawn, it serves them all."""
+    return source.load(stream(0, 0, "data"))
 
 
 @functools.lru_cache(maxsize=2)

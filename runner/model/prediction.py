@@ -19,10 +19,10 @@ from runner.neurons.specs import Learner
 from runner.user_code import read_source
 
 
-def model_of(learner: Learner, layer: Floats) -> Model:
+def model_of(learner: Learner, layer: Floats, seed: int = 0) -> Model:
     """Give a learner's activation these weights, with the bias last and a row for each neuron."""
     decision = learner.threshold, learner.cut, learner.fires_at_tie
-    return Model(layer, *decision, parts.dot_products, partial(parts.outputs, learner))
+    return Model(layer, *decision, parts.dot_products, partial(parts.outputs, learner, seed=seed))
 
 
 class Predictor:
@@ -30,7 +30,7 @@ class Predictor:
         self.spec = resolve(document["config"])
         self.learner = self.spec.learner
         layer = np.array([[*document["weights"], document["bias"]]], np.float64)
-        self.model = model_of(self.learner, layer)
+        self.model = model_of(self.learner, layer, self.spec.seed)
         self.transform = Transform.from_dict(document["scaler"])
         inputs = document["inputs"]
         self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)

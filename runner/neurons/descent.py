@@ -15,6 +15,7 @@ from runner.neurons.problem import NEVER, Problem
 from runner.neurons.recording import as_on_paper, empty_trace
 from runner.neurons.state import COUNTS, Ending, Epochs, Options, Recording, Trace, Work
 from runner.neurons.training import train_epochs
+from runner.streams import stream
 
 _COUNTS_RECORD = np.dtype((np.record, [(name, np.int64) for name in COUNTS]))
 _compiled_epochs = compiled(train_epochs)
@@ -42,7 +43,8 @@ class Descent:
         problem, learner, work = self.problem, self.problem.learner, self.work
         if learner.has_own_rule or learner.activation.file is not None:
             run, error = train_epochs, learner.loss.error
-            activate = own_activation(learner) or learner.activation.definition.with_k()
+            activate = own_activation(learner, problem.seed, problem.trial)
+            activate = activate or learner.activation.definition.with_k()
             self.counts = SimpleNamespace(**dict.fromkeys(COUNTS, 0))  # quicker than a record
             most_at_once = 1  # a user's code is never called past the end of the run
         else:
@@ -54,7 +56,7 @@ class Descent:
         if self.options.keeps_pocket:
             work.spare[:] = work.w
             self.counts.pocket_errors = count_errors(work.w, work.x, work.t, problem.readout, NEVER)
-        rule = own_rule(learner, problem.examples)
+        rule = own_rule(learner, problem.examples, problem.seed, problem.trial)
         setup = work, problem.readout, self.options, self.counts
 
         done, ending = 0, Ending.RUNNING
@@ -67,8 +69,12 @@ class Descent:
             yield Epochs._make([column[:count] for column in found]), ending
 
     def trace(self, last_epoch: int) -> Trace:
-        epochs = self.work.trace.epochs[: self.counts.recorded]
-        return as_on_paper(self.work.trace, int((epochs <= last_epoch).sum()), self.problem)
+        problem, trace = self.problem, self.work.trace
+        count = int((trace.epochs[: self.counts.recorded] <= last_epoch).sum())
+        # Not in the loop, where one more call could change what a user's activation does next.
+        z = trace.z[:count]
+        trace.outputs[:count] = parts.outputs(problem.learner, z, problem.seed, problem.trial)
+        return as_on_paper(trace, count, problem)
 
 
 def _options(problem: Problem, recording: Recording) -> Options:
@@ -82,7 +88,7 @@ def _options(problem: Problem, recording: Recording) -> Options:
         batch_size=training.rows_per_batch(problem.examples.ends[0]),
         shuffles_until={"shuffle": NEVER, "shuffle_once": 1}.get(training.order, 0),
         picks_mistakes=training.order == "random_mistake",
-        order_key=problem.order_key,
+        order_key=stream(problem.seed, problem.trial, "order"),
         is_step=learner.is_step,
         keeps_pocket=training.keep == "pocket",
         keeps_average=training.keep == "average",

@@ -14,7 +14,8 @@ from runner.neurons.descent import Descent
 from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.units import WHOLE_LIMIT
-from runner.neurons.problem import NEVER, Stop, pose
+from runner.neurons.own import own_turn
+from runner.neurons.problem import NEVER, Problem, Stop, pose
 from runner.neurons.specs import Learner
 from runner.neurons.state import Ending, Integers, Recording, Trace
 
@@ -59,6 +60,12 @@ def fit(
     stop: Stop | None = None,
 ) -> Fit:
     problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
+    with own_turn(learner, seed, trial):
+        return _solve(problem, recording)
+
+
+def _solve(problem: Problem, recording: Recording) -> Fit:
+    learner, examples = problem.learner, problem.examples
     solver, training = Descent(problem, recording), learner.training
     scorer = parts.Scorer(problem)
     scores = np.empty((training.epochs + 1, len(PARTS), 2))

@@ -1,28 +1,40 @@
 """A user's own update rule or activation, made fit for the loop to call."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from runner.errors import BadInput, Failure
 from runner.examples import Examples, Floats
+from runner.isolation import isolated
 from runner.neurons.specs import Learner
 from runner.neurons.state import Activate, OwnRule
+from runner.streams import stream
 from runner.user_code import UserFunction, load_function
 
 
-def load_rule(path: str) -> UserFunction:
-    return load_function(path, "update", ("weights", "bias", "x", "target", "learning_rate"))
+def load_rule(path: str, seed: int = 0, trial: int = 0) -> UserFunction:
+    with isolated(stream(seed, trial, "rule")):
+        return load_function(path, "update", ("weights", "bias", "x", "target", "learning_rate"))
 
 
-def load_activation(path: str) -> UserFunction:
-    return load_function(path, "activate", ("z",))
+def load_activation(path: str, seed: int = 0, trial: int = 0) -> UserFunction:
+    with isolated(stream(seed, trial, "activation")):
+        return load_function(path, "activate", ("z",))
 
 
-def own_rule(learner: Learner, examples: Examples) -> OwnRule:
+def own_turn(learner: Learner, seed: int, trial: int) -> AbstractContextManager[object]:
+    """The block in which a user's functions are called. Built-in neurons need none."""
+    if learner.neuron.file is None and learner.activation.file is None:
+        return nullcontext()
+    return isolated(stream(seed, trial, "calls"))
+
+
+def own_rule(learner: Learner, examples: Examples, seed: int, trial: int) -> OwnRule:
     if learner.neuron.file is None:
         return None
-    update = load_rule(learner.neuron.file)
+    update = load_rule(learner.neuron.file, seed, trial)
     targets = learner.targets
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
@@ -48,10 +60,10 @@ def own_rule(learner: Learner, examples: Examples) -> OwnRule:
     return rule
 
 
-def own_activation(learner: Learner) -> Activate | None:
+def own_activation(learner: Learner, seed: int, trial: int) -> Activate | None:
     if learner.activation.file is None:
         return None
-    activate = load_activation(learner.activation.file)
+    activate = load_activation(learner.activation.file, seed, trial)
 
     def checked(z: float, k: float) -> tuple[float, float]:
         returned = activate(np.float64(z))

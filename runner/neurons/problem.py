@@ -36,7 +36,8 @@ class Problem:
     start: Floats  # a row for each neuron, counted in the units
     units: Units
     readout: Readout
-    order_key: int
+    seed: int
+    trial: int
     stop: Stop
 
 
@@ -56,8 +57,8 @@ def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop
         rounding=rounding,
     )
     x, targets = as_bytes(training.x), targets_of(learner, examples.y)
-    layer, order_key = units.count(start)[np.newaxis], stream(seed, trial, "order")
-    return Problem(learner, examples, x, targets, layer, units, readout, order_key, stop)
+    layer = units.count(start)[np.newaxis]
+    return Problem(learner, examples, x, targets, layer, units, readout, seed, trial, stop)
 
 
 def targets_of(learner: Learner, y: Labels) -> Targets:

@@ -6,7 +6,7 @@ from runner.neurons.fast.jit import compilable
 from runner.neurons.fast.scoring import is_wrong, weighted_sum
 from runner.neurons.fast.vectors import copy
 from runner.neurons.problem import Problem
-from runner.neurons.state import Activate, Integers, Setup, Trace
+from runner.neurons.state import Integers, Setup, Trace
 
 
 def empty_trace(entries: int, size: int) -> Trace:
@@ -17,7 +17,7 @@ def empty_trace(entries: int, size: int) -> Trace:
 
 
 @compilable
-def record_before(epoch: int, batch: Integers, activate: Activate, setup: Setup) -> None:
+def record_before(epoch: int, batch: Integers, setup: Setup) -> None:
     """Record the wanted rows of a batch, as they meet the weights."""
     work, readout, options, counts = setup
     trace, wanted = work.trace, options.recording
@@ -34,7 +34,7 @@ def record_before(epoch: int, batch: Integers, activate: Activate, setup: Setup)
             entry = counts.recorded
             trace.epochs[entry], trace.rows[entry] = epoch, row
             trace.ends_batch[entry] = i == len(batch) - 1
-            trace.z[entry], trace.outputs[entry] = z, activate(z, readout.k)[0]
+            trace.z[entry] = z
             copy(trace.before[entry], work.w)
             counts.recorded += 1
 

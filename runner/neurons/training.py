@@ -62,7 +62,7 @@ def train_epoch(
         batch = order[first : first + options.batch_size]
         first_entry = counts.recorded
         if is_recording:
-            record_before(epoch, batch, activate, setup)
+            record_before(epoch, batch, setup)
 
         if own_rule is None:
             prefetch(work.x, order, first, options.batch_size)

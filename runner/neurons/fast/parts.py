@@ -9,18 +9,20 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from runner.examples import Floats, Inputs, Labels
+from runner.examples import PARTS, Floats, Inputs, Labels
+from runner.isolation import seeded
 from runner.neurons.activations import Activation
 from runner.neurons.fast import exp
 from runner.neurons.fast.held_out import HeldOut
 from runner.neurons.fast.jit import FunctionValue, compilable, compiled
-from runner.neurons.fast.scoring import fill_outputs, fill_scores, fill_z
+from runner.neurons.fast.scoring import RowLoss, fill_outputs, fill_scores, fill_z
 from runner.neurons.fast.vectors import aligned, as_bytes
 from runner.neurons.losses import Loss
-from runner.neurons.own import own_activation
+from runner.neurons.own import own_activation, own_turn
 from runner.neurons.problem import Problem, targets_of
 from runner.neurons.specs import Learner
-from runner.neurons.state import Epochs, Readout, Targets
+from runner.neurons.state import Epochs, Readout
+from runner.streams import stream
 
 _compiled_scores, _compiled_outputs = compiled(fill_scores), compiled(fill_outputs)
 _callable_from_machine_code = functools.cache(compilable)
@@ -58,51 +60,65 @@ def _row_loss(activation: Activation, loss: Loss) -> Any:
     return FunctionValue(lambda t, z, k: value(t, z, function(z)[0], k), name, 3)
 
 
-def _score(
-    learner: Learner, scores: Floats, z: Floats, t: Targets, ends: Any, readout: Readout
-) -> None:
-    own = own_activation(learner)
-    if own is None:
-        loss = _row_loss(learner.activation.definition, learner.loss)
-        _compiled_scores(scores, z, t, ends, loss, readout)
-    else:
-        value = learner.loss.value
-        fill_scores(scores, z, t, ends, lambda t, z, k: value(t, z, own(z, k)[0], k), readout)
+def _own_loss(learner: Learner, seed: int, trial: int) -> RowLoss:
+    own, value = own_activation(learner, seed, trial), learner.loss.value
+    assert own is not None
+    return lambda t, z, k: value(t, z, own(z, k)[0], k)
 
 
 class Scorer:
     """Scores the candidates of one fit."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, examples = problem, problem.examples
-        self.held_out = HeldOut(problem.learner, examples) if len(examples.parts) > 1 else None
+        learner, examples = problem.learner, problem.examples
+        self.problem = problem
+        self.held_out = HeldOut(learner, examples) if len(examples.parts) > 1 else None
+        # A user's activation may remember what it saw, or draw numbers. So each part is scored
+        # by a copy of its own, with numbers of its own, and training never notices.
+        self.own_losses: dict[str, RowLoss] = {}
+        if learner.activation.file is not None:
+            for part in examples.parts:
+                self.own_losses[part] = _own_loss(learner, problem.seed, problem.trial)
 
     def score(self, found: Epochs, scores: Floats) -> Floats:
         """Fill in each candidate's accuracy and loss on each part, and return its z."""
         problem, vectors = self.problem, found.candidates[:, 0]
-        z = np.empty((len(scores), len(problem.x)))
-        fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, problem.readout)
+        learner, examples, readout = problem.learner, problem.examples, problem.readout
+        z, (t,) = np.empty((len(scores), len(problem.x))), problem.targets
+        fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, readout)
         if self.held_out:
             z = np.hstack([z, self.held_out.z(problem.units.values(vectors, found.copies))])
-        _score(
-            problem.learner, scores, z, problem.targets[0], problem.examples.ends, problem.readout
-        )
+        if not self.own_losses:
+            loss = _row_loss(learner.activation.definition, learner.loss)
+            _compiled_scores(scores, z, t, examples.ends, loss, readout)
+        for part, own_loss in self.own_losses.items():
+            rows, its_scores = examples.parts[part], scores[:, PARTS.index(part) :]
+            with seeded(stream(problem.seed, problem.trial, f"{part} loss")):
+                fill_scores(its_scores, z[:, rows], t[rows], (len(t[rows]),), own_loss, readout)
         return z
 
 
-def accuracy_and_loss(learner: Learner, z: Floats, y: Labels) -> tuple[float, float]:
-    scores, (t,) = np.empty((1, 3, 2)), targets_of(learner, y)
+def accuracy_and_loss(learner: Learner, z: Floats, y: Labels, seed: int = 0) -> tuple[float, float]:
+    scores, (t,), ends = np.empty((1, 3, 2)), targets_of(learner, y), (len(y), len(y), len(y))
     readout = Readout(learner.k, learner.cut, learner.fires_at_tie, 0.0, 1.0, 1.0, 0.0)
-    _score(learner, scores, np.array([z]), t, (len(y), len(y), len(y)), readout)
+    if learner.activation.file is None:
+        loss = _row_loss(learner.activation.definition, learner.loss)
+        _compiled_scores(scores, np.array([z]), t, ends, loss, readout)
+    else:
+        with own_turn(learner, seed, 0):
+            fill_scores(scores, np.array([z]), t, ends, _own_loss(learner, seed, 0), readout)
     return float(scores[0, 0, 0]), float(scores[0, 0, 1])
 
 
-def outputs(learner: Learner, z: Floats) -> Floats:
-    flat, found, own = np.array(z, np.float64).ravel(), np.empty(z.size), own_activation(learner)
+def outputs(learner: Learner, z: Floats, seed: int = 0, trial: int = 0) -> Floats:
+    """The seed and the trial matter only to a user's activation that draws random numbers."""
+    flat, found = np.array(z, np.float64).ravel(), np.empty(z.size)
+    own = own_activation(learner, seed, trial)
     if own is None:
         _compiled_outputs(found, flat, activate(learner.activation.definition), learner.k)
     else:
-        fill_outputs(found, flat, own, learner.k)
+        with own_turn(learner, seed, trial):
+            fill_outputs(found, flat, own, learner.k)
     return found.reshape(z.shape)
 
 

@@ -1,0 +1,148 @@
+"""Keep one use of a user's code apart from every other, and from the program that called us.
+
+The global random numbers and the imported modules belong to the whole process, so threads take
+turns. That costs little: Python runs only one thread's Python at a time anyway.
+"""
+
+import contextlib
+import functools
+import random
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_turn = threading.RLock()
+_SEED: dict[ModuleType, Any] = {random: random.seed, np.random: np.random.seed}
+_default_rng = np.random.default_rng
+
+
+class Draws:
+    """Seeds Python's and NumPy's global generators, and notices whether they are drawn from."""
+
+    def __init__(self, key: int) -> None:
+        self.happened = False
+        self._first: dict[ModuleType, float] = {}  # the number that each generator will give next
+        # Two different seeds, as both generators are the same algorithm.
+        for generator, seed in ((random, key), (np.random, [*divmod(key, 2**32), 1])):
+            _SEED[generator](seed)
+            self._first[generator] = generator.random()
+            _SEED[generator](seed)
+
+    def stop_watching(self, generator: ModuleType) -> None:
+        if generator in self._first and generator.random() != self._first.pop(generator):
+            self.happened = True
+
+
+_open: list[Draws] = []  # a `seeded` block may stand inside another
+
+
+def _own_seed(generator: ModuleType, *arguments: Any, **named: Any) -> None:
+    """Stands for `seed`. What follows a seed of the user's is the same in every trial."""
+    if _open:
+        if all(value is None for value in (*arguments, *named.values())):
+            return  # no seed, so ours stays
+        _open[-1].stop_watching(generator)
+    _SEED[generator](*arguments, **named)
+
+
+def _own_default_rng(seed: Any = None) -> np.random.Generator:
+    """Stands for `default_rng`, which would take a missing seed from the operating system."""
+    if _open and seed is None:
+        seed = np.random.randint(2**32, size=4, dtype=np.uint32)
+    return _default_rng(seed)
+
+
+_STAND_INS = [
+    (random, "seed", functools.partial(_own_seed, random)),
+    (np.random, "seed", functools.partial(_own_seed, np.random)),
+    (np.random, "default_rng", _own_default_rng),
+]
+
+
+@contextlib.contextmanager
+def seeded(key: int) -> Iterator[Draws]:
+    """Let the global random numbers follow from `key`, and then put them back as they were."""
+    with _turn, contextlib.ExitStack() as afterwards:
+        afterwards.callback(random.setstate, random.getstate())
+        afterwards.callback(np.random.set_state, np.random.get_state(legacy=False))
+        for module, name, stand_in in _STAND_INS:
+            afterwards.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, stand_in)
+        draws = Draws(key)
+        _open.append(draws)
+        afterwards.callback(_open.pop)
+        yield draws
+        for generator in _SEED:
+            draws.stop_watching(generator)
+
+
+@contextlib.contextmanager
+def isolated(key: int) -> Iterator[Draws]:
+    """As `seeded`, and any module of the user's that is imported is read and executed afresh."""
+    with seeded(key) as draws:
+        imported_before, finder = _take_out_own_modules(), _OwnModuleFinder()
+        # New lists, as another thread may be going through the old one.
+        place = sys.meta_path.index(PathFinder)
+        sys.meta_path = [*sys.meta_path[:place], finder, *sys.meta_path[place:]]
+        try:
+            yield draws
+        finally:
+            sys.meta_path = [other for other in sys.meta_path if other is not finder]
+            _take_out_own_modules()
+            sys.modules.update(imported_before)
+
+
+def is_own(spec: ModuleSpec | None) -> bool:
+    """Tell whether a top-level module is the user's, and not Python's, ours or an installed one."""
+    if spec is None or spec.name == "runner" or "." in spec.name:
+        return False
+    if spec.submodule_search_locations is not None:  # a package
+        return not any(map(_is_installed, spec.submodule_search_locations))
+    return spec.has_location and not _is_installed(str(spec.origin))
+
+
+@functools.cache
+def _is_installed(place: str) -> bool:
+    folder = Path(place).resolve().parent
+    return (
+        folder.is_relative_to(Path(sysconfig.__file__).resolve().parent)
+        or not {"site-packages", "dist-packages"}.isdisjoint(folder.parts)
+        or not Path(place).is_dir()
+        and not place.endswith(".py")  # compiled, or in a zip
+        or any(folder.glob("*.dist-info"))  # as after pip install --target
+    )
+
+
+def _take_out_own_modules() -> dict[str, ModuleType]:
+    modules = sys.modules.copy()
+    tops = [name for name in modules if "." not in name and name != "__main__"]
+    own = {name for name in tops if is_own(getattr(modules[name], "__spec__", None))}
+    if not own:
+        return {}
+    return {name: sys.modules.pop(name) for name in modules if name.partition(".")[0] in own}
+
+
+class _OwnModuleFinder:
+    """Passes over __pycache__, which misses an edit that keeps a file's size and its second."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        package = sys.modules.get(name.partition(".")[0])
+        if not is_own(getattr(package, "__spec__", spec)):
+            return None
+        spec.loader = _SourceLoader(name, spec.loader.path)
+        return spec
+
+
+class _SourceLoader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec")
