@@ -27,7 +27,7 @@ class Draws:
     """Seeds Python's and NumPy's global generators, and notices whether they are drawn from."""
 
     def __init__(self, key: int) -> None:
-        self.happened = False
+        self.happened, self.thread = False, threading.get_ident()
         self._first: dict[ModuleType, float] = {}  # the number that each generator will give next
         # Two different seeds, as both generators are the same algorithm.
         for generator, seed in ((random, key), (np.random, [*divmod(key, 2**32), 1])):
@@ -43,9 +43,13 @@ class Draws:
 _open: list[Draws] = []  # a `seeded` block may stand inside another
 
 
+def _is_my_turn() -> bool:
+    return any(draws.thread == threading.get_ident() for draws in _open[-1:])
+
+
 def _own_seed(generator: ModuleType, *arguments: Any, **named: Any) -> None:
     """Stands for `seed`. What follows a seed of the user's is the same in every trial."""
-    if _open:
+    if _is_my_turn():
         if all(value is None for value in (*arguments, *named.values())):
             return  # no seed, so ours stays
         _open[-1].stop_watching(generator)
@@ -54,7 +58,7 @@ def _own_seed(generator: ModuleType, *arguments: Any, **named: Any) -> None:
 
 def _own_default_rng(seed: Any = None) -> np.random.Generator:
     """Stands for `default_rng`, which would take a missing seed from the operating system."""
-    if _open and seed is None:
+    if seed is None and _is_my_turn():
         seed = np.random.randint(2**32, size=4, dtype=np.uint32)
     return _default_rng(seed)
 
@@ -87,7 +91,7 @@ def seeded(key: int) -> Iterator[Draws]:
 def isolated(key: int) -> Iterator[Draws]:
     """As `seeded`, and any module of the user's that is imported is read and executed afresh."""
     with seeded(key) as draws:
-        imported_before, finder = _take_out_own_modules(), _OwnModuleFinder()
+        imported_before, finder = _take_out_own_modules(), _Finder()
         # New lists, as another thread may be going through the old one.
         place = sys.meta_path.index(PathFinder)
         sys.meta_path = [*sys.meta_path[:place], finder, *sys.meta_path[place:]]
@@ -112,10 +116,9 @@ def is_own(spec: ModuleSpec | None) -> bool:
 def _is_installed(place: str) -> bool:
     folder = Path(place).resolve().parent
     return (
-        folder.is_relative_to(Path(sysconfig.__file__).resolve().parent)
+        folder.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
         or not {"site-packages", "dist-packages"}.isdisjoint(folder.parts)
-        or not Path(place).is_dir()
-        and not place.endswith(".py")  # compiled, or in a zip
+        or not (Path(place).is_dir() or place.endswith(".py"))  # compiled, or in a zip
         or any(folder.glob("*.dist-info"))  # as after pip install --target
     )
 
@@ -129,20 +132,28 @@ def _take_out_own_modules() -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in modules if name.partition(".")[0] in own}
 
 
-class _OwnModuleFinder:
-    """Passes over __pycache__, which misses an edit that keeps a file's size and its second."""
+class _Finder:
+    """Chooses how a module is loaded when the user's code imports it."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
-        if spec is None or not isinstance(spec.loader, SourceFileLoader):
-            return None
-        package = sys.modules.get(name.partition(".")[0])
-        if not is_own(getattr(package, "__spec__", spec)):
-            return None
-        spec.loader = _SourceLoader(name, spec.loader.path)
+        spec = PathFinder.find_spec(name, path) if _is_my_turn() else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            package = sys.modules.get(name.partition(".")[0])
+            loader = _OwnLoader if is_own(getattr(package, "__spec__", spec)) else _LibraryLoader
+            spec.loader = loader(name, spec.loader.path)
         return spec
 
 
-class _SourceLoader(SourceFileLoader):
+class _OwnLoader(SourceFileLoader):
+    """Passes over __pycache__, which misses an edit that keeps a file's size and its second."""
+
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec")
+
+
+class _LibraryLoader(SourceFileLoader):
+    """scipy.stats draws numbers on its first import only, so they must not be the user's."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        with seeded(0):
+            super().exec_module(module)

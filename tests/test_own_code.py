@@ -72,6 +72,25 @@ def test_a_rules_draws_follow_the_seed_and_the_trial(draw, at_import):
     assert len({bias(0, 0), bias(0, 1), bias(1, 0)}) == 3
 
 
+def test_a_seed_at_the_top_of_the_file_holds():
+    source = f"{IMPORTS}np.random.seed(4)\n{UPDATE}    return weights, np.random.rand()"
+    result = result_of("and", **own("neuron", source), epochs=1)
+    assert result.fit.bias == np.random.RandomState(4).rand(4)[-1]
+
+
+def test_weights_that_recur_by_chance_are_no_cycle():
+    rule = own("neuron", f"{IMPORTS}{UPDATE}    return weights, random.choice([1, 2])")
+    assert result_of("and", **rule, epochs=5).outcome == "epoch_limit"
+
+
+def test_a_library_that_draws_on_its_first_import_changes_nothing(monkeypatch):
+    write("site-packages/noisy_library.py", "import random\nrandom.random()")
+    monkeypatch.syspath_prepend(Path("site-packages").resolve())
+    rule = own("neuron", f"import random, noisy_library\n{UPDATE}    return x, random.random()")
+    assert len({result_of("and", **rule, epochs=1).fit.bias for _ in range(2)}) == 1
+    del sys.modules["noisy_library"]
+
+
 def test_threads_do_not_mix_and_the_callers_numbers_are_left_alone():
     source = f"{IMPORTS}import time\n{UPDATE}    time.sleep(1e-4)\n"
     rule = own("neuron", source + "    return weights + np.random.rand(), bias + random.random()")
@@ -176,12 +195,12 @@ def test_a_helper_is_never_stale_and_the_callers_copy_stays(name, monkeypatch):
 
 
 def test_random_code_is_exported_verified_and_reported(store):
-    data_with("np.random.rand()", "import pandas, scipy.stats")
+    data_with("np.random.rand()", "import scipy.stats")
     write("a.py", NOISY_ACTIVATION)
     write("r.py", IMPORTS + COUNTING.replace("weights, calls", "weights + random.random(), -calls"))
     data = ["dataset=custom", "dataset.file=data.py", "dataset.test_fraction=0.5"]
     code = ["activation=custom", "activation.file=a.py", "neuron=custom", "neuron.file=r.py"]
-    neuron("run", "-m", *data, *code, "seed=1,2", "repeats=2", "training.epochs=3")
+    neuron("run", "-m", *data, *code, "seed=0,1", "repeats=2", "training.epochs=3")
     neuron("export", "last", "-o", "b.zip")
     (row,) = records(neuron("verify", "b.zip", "--run-code", "--format", "csv"))
     assert row["verdict"] == "identical"

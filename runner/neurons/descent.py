@@ -43,8 +43,7 @@ class Descent:
         problem, learner, work = self.problem, self.problem.learner, self.work
         if learner.has_own_rule or learner.activation.file is not None:
             run, error = train_epochs, learner.loss.error
-            activate = own_activation(learner, problem.seed, problem.trial)
-            activate = activate or learner.activation.definition.with_k()
+            activate = own_activation(learner) or learner.activation.definition.with_k()
             self.counts = SimpleNamespace(**dict.fromkeys(COUNTS, 0))  # quicker than a record
             most_at_once = 1  # a user's code is never called past the end of the run
         else:
@@ -56,7 +55,7 @@ class Descent:
         if self.options.keeps_pocket:
             work.spare[:] = work.w
             self.counts.pocket_errors = count_errors(work.w, work.x, work.t, problem.readout, NEVER)
-        rule = own_rule(learner, problem.examples, problem.seed, problem.trial)
+        rule = own_rule(learner, problem.examples)
         setup = work, problem.readout, self.options, self.counts
 
         done, ending = 0, Ending.RUNNING

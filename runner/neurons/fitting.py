@@ -5,7 +5,7 @@ layers: the start, and its answer.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,8 +60,11 @@ def fit(
     stop: Stop | None = None,
 ) -> Fit:
     problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
-    with own_turn(learner, seed, trial):
-        return _solve(problem, recording)
+    with own_turn(learner, seed, trial) as draws:
+        found = _solve(problem, recording)
+    if draws and draws.happened and found.cycle:  # by chance, so it need not recur
+        return replace(found, outcome="epoch_limit", cycle=None)
+    return found
 
 
 def _solve(problem: Problem, recording: Recording) -> Fit:

@@ -7,34 +7,39 @@ import numpy as np
 
 from runner.errors import BadInput, Failure
 from runner.examples import Examples, Floats
-from runner.isolation import isolated
+from runner.isolation import Draws, isolated
 from runner.neurons.specs import Learner
 from runner.neurons.state import Activate, OwnRule
 from runner.streams import stream
-from runner.user_code import UserFunction, load_function
+from runner.user_code import load_function
 
 
-def load_rule(path: str, seed: int = 0, trial: int = 0) -> UserFunction:
-    with isolated(stream(seed, trial, "rule")):
-        return load_function(path, "update", ("weights", "bias", "x", "target", "learning_rate"))
+_RULE = "update", ("weights", "bias", "x", "target", "learning_rate")
+_ACTIVATION = "activate", ("z",)
 
 
-def load_activation(path: str, seed: int = 0, trial: int = 0) -> UserFunction:
-    with isolated(stream(seed, trial, "activation")):
-        return load_function(path, "activate", ("z",))
+def load_rule(path: str) -> None:
+    """Try the file, so that a fault shows before any training."""
+    with isolated(0):
+        load_function(path, *_RULE)
 
 
-def own_turn(learner: Learner, seed: int, trial: int) -> AbstractContextManager[object]:
-    """The block in which a user's functions are called. Built-in neurons need none."""
+def load_activation(path: str) -> None:
+    with isolated(0):
+        load_function(path, *_ACTIVATION)
+
+
+def own_turn(learner: Learner, seed: int, trial: int) -> AbstractContextManager[Draws | None]:
+    """The block in which a user's functions are loaded and called. Built-in neurons need none."""
     if learner.neuron.file is None and learner.activation.file is None:
         return nullcontext()
-    return isolated(stream(seed, trial, "calls"))
+    return isolated(stream(seed, trial, "own code"))
 
 
-def own_rule(learner: Learner, examples: Examples, seed: int, trial: int) -> OwnRule:
+def own_rule(learner: Learner, examples: Examples) -> OwnRule:
     if learner.neuron.file is None:
         return None
-    update = load_rule(learner.neuron.file, seed, trial)
+    update = load_function(learner.neuron.file, *_RULE)
     targets = learner.targets
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
@@ -60,10 +65,10 @@ def own_rule(learner: Learner, examples: Examples, seed: int, trial: int) -> Own
     return rule
 
 
-def own_activation(learner: Learner, seed: int, trial: int) -> Activate | None:
+def own_activation(learner: Learner) -> Activate | None:
     if learner.activation.file is None:
         return None
-    activate = load_activation(learner.activation.file, seed, trial)
+    activate = load_function(learner.activation.file, *_ACTIVATION)
 
     def checked(z: float, k: float) -> tuple[float, float]:
         returned = activate(np.float64(z))

@@ -60,8 +60,8 @@ def _row_loss(activation: Activation, loss: Loss) -> Any:
     return FunctionValue(lambda t, z, k: value(t, z, function(z)[0], k), name, 3)
 
 
-def _own_loss(learner: Learner, seed: int, trial: int) -> RowLoss:
-    own, value = own_activation(learner, seed, trial), learner.loss.value
+def _own_loss(learner: Learner) -> RowLoss:
+    own, value = own_activation(learner), learner.loss.value
     assert own is not None
     return lambda t, z, k: value(t, z, own(z, k)[0], k)
 
@@ -78,7 +78,8 @@ class Scorer:
         self.own_losses: dict[str, RowLoss] = {}
         if learner.activation.file is not None:
             for part in examples.parts:
-                self.own_losses[part] = _own_loss(learner, problem.seed, problem.trial)
+                with own_turn(learner, problem.seed, problem.trial):
+                    self.own_losses[part] = _own_loss(learner)
 
     def score(self, found: Epochs, scores: Floats) -> Floats:
         """Fill in each candidate's accuracy and loss on each part, and return its z."""
@@ -106,18 +107,19 @@ def accuracy_and_loss(learner: Learner, z: Floats, y: Labels, seed: int = 0) -> 
         _compiled_scores(scores, np.array([z]), t, ends, loss, readout)
     else:
         with own_turn(learner, seed, 0):
-            fill_scores(scores, np.array([z]), t, ends, _own_loss(learner, seed, 0), readout)
+            fill_scores(scores, np.array([z]), t, ends, _own_loss(learner), readout)
     return float(scores[0, 0, 0]), float(scores[0, 0, 1])
 
 
 def outputs(learner: Learner, z: Floats, seed: int = 0, trial: int = 0) -> Floats:
     """The seed and the trial matter only to a user's activation that draws random numbers."""
     flat, found = np.array(z, np.float64).ravel(), np.empty(z.size)
-    own = own_activation(learner, seed, trial)
-    if own is None:
+    if learner.activation.file is None:
         _compiled_outputs(found, flat, activate(learner.activation.definition), learner.k)
     else:
         with own_turn(learner, seed, trial):
+            own = own_activation(learner)
+            assert own is not None
             fill_outputs(found, flat, own, learner.k)
     return found.reshape(z.shape)
 
