@@ -13,7 +13,6 @@ from runner.neurons.state import Activate, OwnRule
 from runner.streams import stream
 from runner.user_code import load_function
 
-
 _RULE = "update", ("weights", "bias", "x", "target", "learning_rate")
 _ACTIVATION = "activate", ("z",)
 

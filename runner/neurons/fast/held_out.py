@@ -7,92 +7,96 @@ and the steps of model/forward.py mend the rounding, here compiled because they 
 import numpy as np
 from numpy.typing import NDArray
 
-from runner.examples import LONG, MOST_DECIMALS, Examples, Floats
+from runner.examples import MOST_DECIMALS, Examples, Floats
 from runner.neurons.fast.jit import compilable, compiled
-from runner.neurons.fast.scoring import fill_z
+from runner.neurons.fast.scoring import fill_dots
 from runner.neurons.fast.units import as_typed
 from runner.neurons.fast.vectors import aligned, as_bytes
 from runner.neurons.specs import Learner
-from runner.neurons.state import Integers, Readout
 
-_UNKNOWN = -1
-_POWERS = np.array([10**places for places in range(2 * MOST_DECIMALS + 1)], np.float64)
+_UNKNOWN = -1.0
+_POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
 
 
 class HeldOut:
     def __init__(self, learner: Learner, examples: Examples) -> None:
-        self.x, self.divisor = examples.x[examples.ends[0] :], float(examples.divisor)
+        self.learner, self.first, self.divisor = learner, examples.ends[0], float(examples.divisor)
+        self.x = examples.x[self.first :]
         self.bytes = as_bytes(self.x)
-        self.readout = Readout(0.0, learner.cut, True, learner.threshold, self.divisor, 1.0, 0.0)
-        # Each row's decimal places and largest number. Floats are looked at only if need be.
-        is_pixels = self.x.dtype == np.uint8
-        self.places = np.full(len(self.x), 0 if is_pixels else _UNKNOWN, np.int64)
-        self.largest = np.full(len(self.x), 255.0)
-        self.floats = np.empty((0, 0)) if is_pixels else self.bytes.view(np.float64)
-        self.floats.flags.writeable = False
+        # Each row's power of ten and largest number. Floats are looked at only if need be.
+        self.measures = np.empty((2, len(self.x)))
+        if self.x.dtype == np.uint8:
+            self.measures[0], self.measures[1] = 1, 255
+            self.floats = as_bytes(np.empty((0, 1))).view(np.float64)
+        else:
+            self.measures[0] = _UNKNOWN
+            self.floats = self.bytes.view(np.float64)
 
-    def z(self, vectors: Floats) -> Floats:
-        """Return w·x + b less the threshold, with a row for each vector of weights."""
-        (count, size), readout = vectors.shape, self.readout
-        z, is_tie = np.empty((count, len(self.x))), np.zeros((count, len(self.x)), np.bool_)
-        fill_z(z, aligned(vectors), size, np.ones(count), self.bytes, readout)
-        if _mend(z, is_tie, vectors, self.floats, self.places, self.largest, readout):
+    def fill(self, z: Floats, vectors: Floats) -> None:
+        """Fill in these rows' columns of z, which has a row for each vector of weights."""
+        threshold, cut, one = self.learner.threshold, float(self.learner.cut), self.divisor
+        is_tie = np.empty((len(z), len(self.x)), np.bool_)
+        fill_dots(z, self.first, aligned(vectors), vectors.shape[1], self.bytes)
+        if _finish(z, is_tie, vectors, self.floats, self.measures, float(threshold), cut, one):
             for i, row in np.argwhere(is_tie):
-                w, x = [*vectors[i], -readout.threshold], [*self.x[row], readout.one, readout.one]
-                z[i, row] = sum(as_typed(a) * as_typed(b) for a, b in zip(w, x, strict=True))
-        if self.divisor != 1:
-            z /= self.divisor
-        return z
+                pairs = zip([*vectors[i], -threshold], [*self.x[row], one, one], strict=True)
+                z[i, self.first + row] = float(sum(as_typed(w) * as_typed(x) for w, x in pairs))
+        if one != 1:
+            z[:, self.first :] /= one
 
 
 @compilable
-def _is_written_with(places: int, value: float) -> bool:
-    return bool(np.rint(value * _POWERS[places]) / _POWERS[places] == value)
+def _is_whole(value: float, power: float) -> bool:
+    return bool(np.rint(value * power) / power == value)
 
 
 @compilable
-def _places(values: Floats, one_more: float) -> int:
-    """The fewest decimals that write these numbers, or LONG."""
-    for places in range(MOST_DECIMALS + 1):
+def _power(values: Floats, one_more: float) -> float:
+    """The lowest power of ten that makes these numbers whole, or 0 if they are not short."""
+    for power in _POWERS:
         j = 0
-        while j < len(values) and _is_written_with(places, values[j]):
+        while j < len(values) and _is_whole(values[j], power):
             j += 1
-        if j == len(values) and _is_written_with(places, one_more):
-            return places
-    return LONG
+        if j == len(values) and _is_whole(one_more, power):
+            return float(power)
+    return 0.0
 
 
 @compiled
-def _mend(
-    sums: Floats,
+def _finish(
+    z: Floats,
     is_tie: NDArray[np.bool_],
     vectors: Floats,
     x: Floats,
-    places: Integers,
-    largest: Floats,
-    readout: Readout,
+    measures: Floats,
+    threshold: float,
+    cut: float,
+    one: float,
 ) -> int:
-    """Round sums of short decimals. Mark and count the near ties that are too long for that."""
-    ties = 0
+    """Add the bias, and round sums of short decimals. Mark and count near ties too long for it."""
+    ties, powers, largest = 0, measures[0], measures[1]
     for i in range(len(vectors)):
-        w, own_places = vectors[i], _places(vectors[i], readout.threshold)
-        size = abs(readout.threshold)
+        w, sums, marks = vectors[i], z[i, -len(powers) :], is_tie[i]
+        bias, own_power, size = (w[-1] - threshold) * one, _power(w, threshold), abs(threshold)
         for weight in w:
             size += abs(weight)
-        if own_places == LONG or size == 0:
+        if own_power == 0 or size == 0:
+            for row in range(len(sums)):
+                sums[row], marks[row] = sums[row] + bias, False
             continue
-        for row in range(len(places)):
-            if places[row] == _UNKNOWN:
-                places[row], largest[row] = _places(x[row], 0.0), 0.0
-                for value in x[row]:
-                    largest[row] = max(largest[row], abs(value))
-            if places[row] == LONG:
-                continue
-            error = size * max(largest[row], readout.one) * (len(w) + 4) * 2.0**-52
-            power = _POWERS[own_places + places[row]]
-            if error * power < 0.4:
-                sums[i, row] = np.rint(sums[i, row] * power) / power + 0.0
-            elif abs(sums[i, row] - readout.cut * readout.one) <= error:
-                is_tie[i, row] = True
-                ties += 1
+        if powers[0] == _UNKNOWN:
+            for row in range(len(x)):
+                powers[row], largest[row] = _power(x[row], 0.0), one
+                for j in range(x.shape[1] if powers[row] else 0):
+                    largest[row] = max(largest[row], abs(x[row, j]))
+        # With no branches, the processor takes several rows at once.
+        for row in range(len(sums)):
+            total, power = sums[row] + bias, own_power * powers[row]
+            error = size * largest[row] * (len(w) + 4) * 2.0**-52
+            can_round = (power > 0) & (error * power < 0.4)
+            rounded = np.rint(total * power) / power + 0.0
+            sums[row] = rounded if can_round else total
+            is_near = (power > 0) & (not can_round) & (abs(total - cut * one) <= error)
+            marks[row] = is_near
+            ties += is_near
     return ties

@@ -15,7 +15,7 @@ from runner.neurons.activations import Activation
 from runner.neurons.fast import exp
 from runner.neurons.fast.held_out import HeldOut
 from runner.neurons.fast.jit import FunctionValue, compilable, compiled
-from runner.neurons.fast.scoring import RowLoss, fill_outputs, fill_scores, fill_z
+from runner.neurons.fast.scoring import RowLoss, fill_dots, fill_outputs, fill_scores, finish_z
 from runner.neurons.fast.vectors import aligned, as_bytes
 from runner.neurons.losses import Loss
 from runner.neurons.own import own_activation, own_turn
@@ -83,12 +83,13 @@ class Scorer:
 
     def score(self, found: Epochs, scores: Floats) -> Floats:
         """Fill in each candidate's accuracy and loss on each part, and return its z."""
-        problem, vectors = self.problem, found.candidates[:, 0]
+        problem, vectors = self.problem, np.ascontiguousarray(found.candidates[:, 0])
         learner, examples, readout = problem.learner, problem.examples, problem.readout
-        z, (t,) = np.empty((len(scores), len(problem.x))), problem.targets
-        fill_z(z, aligned(vectors), vectors.shape[1], found.copies, problem.x, readout)
+        z, (t,) = np.empty((len(scores), len(examples.x))), problem.targets
+        fill_dots(z, 0, aligned(vectors), vectors.shape[1], problem.x)
+        finish_z(z, vectors, found.copies, problem.x, readout)
         if self.held_out:
-            z = np.hstack([z, self.held_out.z(problem.units.values(vectors, found.copies))])
+            self.held_out.fill(z, problem.units.values(vectors, found.copies))
         if not self.own_losses:
             loss = _row_loss(learner.activation.definition, learner.loss)
             _compiled_scores(scores, z, t, examples.ends, loss, readout)
@@ -126,6 +127,6 @@ def outputs(learner: Learner, z: Floats, seed: int = 0, trial: int = 0) -> Float
 
 def dot_products(layer: Floats, x: Inputs) -> Floats:
     """Return w·x for each neuron and row, without the bias."""
-    z, as_it_is = np.empty((len(layer), len(x))), Readout(0.0, 0.0, True, 0.0, 0.0, 1.0, 0.0)
-    fill_z(z, aligned(layer), layer.shape[1], np.ones(len(layer)), as_bytes(x), as_it_is)
+    z = np.empty((len(layer), len(x)))
+    fill_dots(z, 0, aligned(layer), layer.shape[1], as_bytes(x))
     return z

@@ -54,10 +54,11 @@ def count_errors(w: Floats, x: RowBytes, t: Targets, readout: Readout, enough: i
 
 
 @compiled
-def fill_z(
-    z: Floats, vectors: Floats, size: int, copies: Floats, x: RowBytes, readout: Readout
-) -> None:
-    """Give z a row for each vector of weights. Reading x costs most, so four vectors share it."""
+def fill_dots(z: Floats, first: int, vectors: Floats, size: int, x: RowBytes) -> None:
+    """Write w·x from column `first` on, in a row of z for each vector of weights.
+
+    Reading x costs most, so four vectors share it.
+    """
     last = len(vectors) - 1
     for a in range(0, len(vectors), 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
@@ -65,12 +66,18 @@ def fill_z(
         for row in range(len(x)):
             if size > 64:
                 fetch_row(x, min(row + 2, len(x) - 1))
+            at = np.uint64(first + row)  # unsigned, which spares a check for negatives
             if a == last:
-                z[a, row] = dots((four[0],), x, row)[0]
+                z[a, at] = dots((four[0],), x, row)[0]
             else:
-                z[a, row], z[b, row], z[c, row], z[d, row] = dots(four, x, row)
+                z[a, at], z[b, at], z[c, at], z[d, at] = dots(four, x, row)
+
+
+@compiled
+def finish_z(z: Floats, vectors: Floats, copies: Floats, x: RowBytes, readout: Readout) -> None:
+    """Turn w·x of the training rows into z."""
     for i in range(len(vectors)):
-        w = vectors[i, :size]
+        w = vectors[i]
         for row in range(len(x)):
             z[i, row] = _finish(z[i, row], w, copies[i], x, row, readout.threshold, readout)
 
