@@ -15,6 +15,7 @@ Inputs = NDArray[Any]  # uint8 for pixels, else float64
 PARTS = ("train", "validation", "test")
 MOST_DECIMALS = 8
 LONG = MOST_DECIMALS + 1  # stands for the decimal places of a number such as 1/3
+LARGEST_DENOMINATOR = 10**7
 MOST_CELLS = 10**8  # rows times features
 
 
@@ -29,6 +30,23 @@ def decimal_places(values: Floats) -> int | None:
         if all(_is_written_with(places, some).all() for some in samples):
             return places
     return None
+
+
+def common_denominator(values: Floats) -> float:
+    """The denominator of numbers such as 1/3 and 5/6, found by continued fractions, or else 0."""
+    common = 1.0
+    for value in values:
+        rest, before, now = abs(value * common), 0.0, common
+        while np.rint(value * now) / now != value:
+            rest -= np.floor(rest)
+            if not rest > 1 / LARGEST_DENOMINATOR:
+                return 0.0
+            rest = 1 / rest
+            before, now = now, np.floor(rest) * now + before
+            if now > LARGEST_DENOMINATOR:
+                return 0.0
+        common = now
+    return common
 
 
 def places_by_row(x: Floats) -> Indices:

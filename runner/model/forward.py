@@ -7,7 +7,16 @@ import numpy as np
 
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
-from runner.examples import LONG, Floats, Indices, Inputs, Labels, decimal_places, places_by_row
+from runner.examples import (
+    LONG,
+    Floats,
+    Indices,
+    Inputs,
+    Labels,
+    common_denominator,
+    decimal_places,
+    places_by_row,
+)
 from runner.model.paper import work_out
 from runner.neurons.activations import fires
 
@@ -44,20 +53,20 @@ class Model:
         return fired
 
     def _mend_rounding(self, sums: Floats, x: Inputs, divisor: int) -> None:
-        """Where the weights and a row are short decimals, make their sum what paper gives.
+        """Where simple fractions weigh short decimals, make their sum what paper gives.
 
         Training scores its validation and test rows by the same steps, in neurons/fast/held_out.py.
         """
         numbers = np.column_stack([self.layer, np.full(len(self.layer), -self.threshold)])
-        places = [decimal_places(own) for own in numbers]
-        if all(own is None for own in places):
+        denominators = [_denominator(own) for own in numbers]
+        if not any(denominators):
             return
         rows, row_places, largest = _short_rows(x)
-        for own, own_places, own_sums in zip(numbers, places, sums, strict=True):
-            if own_places is None:
+        for own, denominator, own_sums in zip(numbers, denominators, sums, strict=True):
+            if not denominator:
                 continue
             error = abs(own).sum() * np.maximum(largest, divisor) * (len(own) + 3) * 2.0**-52
-            power = (10 ** (own_places + row_places)).astype(np.float64)  # the sum has no more
+            power = denominator * 10**row_places  # the true sum times this is whole
             found = own_sums[rows]
             can_round = error * power < 0.4
             power = power[can_round]
@@ -65,6 +74,13 @@ class Model:
             # Of the rest, only a tie is worth the slow way.
             for row in rows[~can_round & (abs(found - self.cut * divisor) <= error)]:
                 own_sums[row] = work_out(own, [*x[row], divisor, divisor])[1]
+
+
+def _denominator(weights: Floats) -> float:
+    """What makes the weights whole, or 0. Batches, class weights and averages give thirds too."""
+    places = decimal_places(weights)
+    with np.errstate(all="ignore"):
+        return common_denominator(weights) if places is None else 10.0**places
 
 
 def _short_rows(x: Inputs) -> tuple[Indices, Indices, Floats]:

@@ -83,6 +83,16 @@ def test_a_test_row_on_a_tie_too_long_for_a_float():
     assert fit(learner, examples).z[1] == 0
 
 
+@pytest.mark.parametrize(
+    "w", [[1 / 3, 4 / 3, -5 / 3], [5 / 6, 1 / 7, -41 / 42], [1 / 3, 1 / 30, -11 / 30]]
+)
+def test_a_tie_of_simple_fractions_is_seen(w):
+    learner = result_of("and", weights=w[:2], bias=w[2], epochs=0).spec.learner
+    x = np.array([[0.0, 0.0], [1.0, 1.0]])
+    found = fit(learner, Examples(x, np.zeros(2, np.uint8), (1, 1, 2)))
+    assert found.z[1] == model_of(learner, found.layer).z(x)[0, 1] == 0
+
+
 def test_test_images_are_scored_as_they_are_predicted():
     result = result_of("fashion", max_train_rows=50, epochs=2)
     examples = result.data.examples

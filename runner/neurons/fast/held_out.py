@@ -7,7 +7,7 @@ and the steps of model/forward.py mend the rounding, here compiled because they 
 import numpy as np
 from numpy.typing import NDArray
 
-from runner.examples import MOST_DECIMALS, Examples, Floats
+from runner.examples import MOST_DECIMALS, Examples, Floats, common_denominator
 from runner.neurons.fast.jit import compilable, compiled
 from runner.neurons.fast.scoring import fill_dots
 from runner.neurons.fast.units import as_typed
@@ -16,6 +16,7 @@ from runner.neurons.specs import Learner
 
 _UNKNOWN = -1.0
 _POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
+compilable(common_denominator)
 
 
 class HeldOut:
@@ -37,9 +38,11 @@ class HeldOut:
         threshold, cut, one = self.learner.threshold, float(self.learner.cut), self.divisor
         is_tie = np.empty((len(z), len(self.x)), np.bool_)
         fill_dots(z, self.first, aligned(vectors), vectors.shape[1], self.bytes)
-        if _finish(z, is_tie, vectors, self.floats, self.measures, float(threshold), cut, one):
+        numbers = np.empty((len(vectors), vectors.shape[1] + 1))
+        numbers[:, :-1], numbers[:, -1] = vectors, -threshold
+        if _finish(z, is_tie, numbers, self.floats, self.measures, cut, one):
             for i, row in np.argwhere(is_tie):
-                pairs = zip([*vectors[i], -threshold], [*self.x[row], one, one], strict=True)
+                pairs = zip(numbers[i], [*self.x[row], one, one], strict=True)
                 z[i, self.first + row] = float(sum(as_typed(w) * as_typed(x) for w, x in pairs))
         if one != 1:
             z[:, self.first :] /= one
@@ -51,13 +54,13 @@ def _is_whole(value: float, power: float) -> bool:
 
 
 @compilable
-def _power(values: Floats, one_more: float) -> float:
+def _power(values: Floats) -> float:
     """The lowest power of ten that makes these numbers whole, or 0 if they are not short."""
     for power in _POWERS:
         j = 0
         while j < len(values) and _is_whole(values[j], power):
             j += 1
-        if j == len(values) and _is_whole(one_more, power):
+        if j == len(values):
             return float(power)
     return 0.0
 
@@ -66,18 +69,19 @@ def _power(values: Floats, one_more: float) -> float:
 def _finish(
     z: Floats,
     is_tie: NDArray[np.bool_],
-    vectors: Floats,
+    numbers: Floats,  # in each row the weights, the bias, and minus the threshold
     x: Floats,
     measures: Floats,
-    threshold: float,
     cut: float,
     one: float,
 ) -> int:
     """Add the bias, and round sums of short decimals. Mark and count near ties too long for it."""
     ties, powers, largest = 0, measures[0], measures[1]
-    for i in range(len(vectors)):
-        w, sums, marks = vectors[i], z[i, -len(powers) :], is_tie[i]
-        bias, own_power, size = (w[-1] - threshold) * one, _power(w, threshold), abs(threshold)
+    for i in range(len(numbers)):
+        w, sums, marks = numbers[i], z[i, -len(powers) :], is_tie[i]
+        bias, own_power, size = (w[-2] + w[-1]) * one, _power(w), 0.0
+        if own_power == 0:
+            own_power = common_denominator(w)
         for weight in w:
             size += abs(weight)
         if own_power == 0 or size == 0:
@@ -86,13 +90,13 @@ def _finish(
             continue
         if powers[0] == _UNKNOWN:
             for row in range(len(x)):
-                powers[row], largest[row] = _power(x[row], 0.0), one
+                powers[row], largest[row] = _power(x[row]), one
                 for j in range(x.shape[1] if powers[row] else 0):
                     largest[row] = max(largest[row], abs(x[row, j]))
         # With no branches, the processor takes several rows at once.
         for row in range(len(sums)):
             total, power = sums[row] + bias, own_power * powers[row]
-            error = size * largest[row] * (len(w) + 4) * 2.0**-52
+            error = size * largest[row] * (len(w) + 3) * 2.0**-52
             can_round = (power > 0) & (error * power < 0.4)
             rounded = np.rint(total * power) / power + 0.0
             sums[row] = rounded if can_round else total

@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change only in a function's own file, so each version of the code has a folder.
 _CACHE = Path(numba.config.CACHE_DIR or cache_folder()).absolute() / "numba"
-_CACHE /= source_hash("neurons/**/*.py", "streams.py")
+_CACHE /= source_hash("neurons/**/*.py", "examples.py", "streams.py")
 # Python allocates every array, so the compiled code need not count references (`_nrt`).
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _lock = threading.RLock()
