@@ -9,11 +9,13 @@ import numpy as np
 from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.scoring import count_errors
+from runner.neurons.fast.vectors import aligned
 from runner.neurons.own import own_activation, own_rule
 from runner.neurons.problem import NEVER, Problem
 from runner.neurons.recording import as_on_paper, empty_trace
 from runner.neurons.state import COUNTS, Ending, Epochs, Options, Recording, Trace, Work
 from runner.neurons.training import train_epochs
+from runner.streams import stream
 
 _COUNTS_RECORD = np.dtype((np.record, [(name, np.int64) for name in COUNTS]))
 _compiled_epochs = compiled(train_epochs)
@@ -26,10 +28,10 @@ class Descent:
         self.problem, self.options = problem, _options(problem, recording)
         (t,), rows, size = problem.targets, problem.examples.ends[0], problem.start.shape[1]
         self.work = Work(
-            x=problem.x[:rows],
+            x=problem.x,
             t=t[:rows],
             order=np.arange(rows, dtype=np.int64),
-            w=parts.aligned(problem.start)[0, :size],
+            w=aligned(problem.start)[0, :size],
             spare=np.zeros(size),
             errors=np.empty(self.options.batch_size),
             stop=problem.stop.flag,
@@ -66,8 +68,12 @@ class Descent:
             yield Epochs._make([column[:count] for column in found]), ending
 
     def trace(self, last_epoch: int) -> Trace:
-        epochs = self.work.trace.epochs[: self.counts.recorded]
-        return as_on_paper(self.work.trace, int((epochs <= last_epoch).sum()), self.problem)
+        problem, trace = self.problem, self.work.trace
+        count = int((trace.epochs[: self.counts.recorded] <= last_epoch).sum())
+        # Not in the loop, where one more call could change what a user's activation does next.
+        z = trace.z[:count]
+        trace.outputs[:count] = parts.outputs(problem.learner, z, problem.seed, problem.trial)
+        return as_on_paper(trace, count, problem)
 
 
 def _options(problem: Problem, recording: Recording) -> Options:
@@ -81,7 +87,7 @@ def _options(problem: Problem, recording: Recording) -> Options:
         batch_size=training.rows_per_batch(problem.examples.ends[0]),
         shuffles_until={"shuffle": NEVER, "shuffle_once": 1}.get(training.order, 0),
         picks_mistakes=training.order == "random_mistake",
-        order_key=problem.order_key,
+        order_key=stream(problem.seed, problem.trial, "order"),
         is_step=learner.is_step,
         keeps_pocket=training.keep == "pocket",
         keeps_average=training.keep == "average",

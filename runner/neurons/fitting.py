@@ -5,7 +5,7 @@ layers: the start, and its answer.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from runner.neurons.descent import Descent
 from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
 from runner.neurons.fast.units import WHOLE_LIMIT
-from runner.neurons.problem import NEVER, Stop, pose
+from runner.neurons.own import own_turn
+from runner.neurons.problem import NEVER, Problem, Stop, pose
 from runner.neurons.specs import Learner
 from runner.neurons.state import Ending, Integers, Recording, Trace
 
@@ -59,7 +60,17 @@ def fit(
     stop: Stop | None = None,
 ) -> Fit:
     problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
+    with own_turn(learner, seed, trial) as draws:
+        found = _solve(problem, recording)
+    if draws and draws.happened and found.cycle:  # by chance, so it need not recur
+        return replace(found, outcome="epoch_limit", cycle=None)
+    return found
+
+
+def _solve(problem: Problem, recording: Recording) -> Fit:
+    learner, examples = problem.learner, problem.examples
     solver, training = Descent(problem, recording), learner.training
+    scorer = parts.Scorer(problem)
     scores = np.empty((training.epochs + 1, len(PARTS), 2))
     kept, lowest, updates = np.empty((3, training.epochs + 1), np.int64)
     # At most 1,000 snapshots are taken, and fewer of wide rows.
@@ -76,7 +87,7 @@ def fit(
     with np.errstate(all="ignore"):  # divergence is an outcome, not a warning
         for found, ending in solver:
             end = first + len(found.moved)
-            z = parts.score(problem, found, scores[first:end])
+            z = scorer.score(found, scores[first:end])
             updates[first:end] = found.updates
             last, code = _judge(scores, first, found.moved, ending.value, kept, lowest, rules)
             snapshots.append(found.moving[-first % every : last + 1 - first : every, 0].copy())

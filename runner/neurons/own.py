@@ -1,33 +1,49 @@
 """A user's own update rule or activation, made fit for the loop to call."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from runner.errors import BadInput, Failure
 from runner.examples import Examples, Floats
+from runner.isolation import Draws, isolated
 from runner.neurons.specs import Learner
 from runner.neurons.state import Activate, OwnRule
-from runner.user_code import UserFunction, load_function
+from runner.streams import stream
+from runner.user_code import load_function
+
+_RULE = "update", ("weights", "bias", "x", "target", "learning_rate")
+_ACTIVATION = "activate", ("z",)
 
 
-def load_rule(path: str) -> UserFunction:
-    return load_function(path, "update", ("weights", "bias", "x", "target", "learning_rate"))
+def load_rule(path: str) -> None:
+    """Try the file, so that a fault shows before any training."""
+    with isolated(0):
+        load_function(path, *_RULE)
 
 
-def load_activation(path: str) -> UserFunction:
-    return load_function(path, "activate", ("z",))
+def load_activation(path: str) -> None:
+    with isolated(0):
+        load_function(path, *_ACTIVATION)
+
+
+def own_turn(learner: Learner, seed: int, trial: int) -> AbstractContextManager[Draws | None]:
+    """The block in which a user's functions are loaded and called. Built-in neurons need none."""
+    if learner.neuron.file is None and learner.activation.file is None:
+        return nullcontext()
+    return isolated(stream(seed, trial, "own code"))
 
 
 def own_rule(learner: Learner, examples: Examples) -> OwnRule:
     if learner.neuron.file is None:
         return None
-    update = load_rule(learner.neuron.file)
+    update = load_function(learner.neuron.file, *_RULE)
     targets = learner.targets
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
         # Copies, because `weights += ...` is the natural way to write a rule.
-        x, target = examples.x[row].copy(), targets[examples.y[row]]
+        x, target = examples.x[row] / examples.divisor, targets[examples.y[row]]
         returned = update(w[:-1].copy(), float(w[-1]), x, target, rate)
         changed = np.empty_like(w)
         try:
@@ -51,7 +67,7 @@ def own_rule(learner: Learner, examples: Examples) -> OwnRule:
 def own_activation(learner: Learner) -> Activate | None:
     if learner.activation.file is None:
         return None
-    activate = load_activation(learner.activation.file)
+    activate = load_function(learner.activation.file, *_ACTIVATION)
 
     def checked(z: float, k: float) -> tuple[float, float]:
         returned = activate(np.float64(z))
