@@ -38,7 +38,7 @@ class Result:
 
     @property
     def model(self) -> Model:
-        return model_of(self.spec.learner, self.fit.layer)
+        return model_of(self.spec.learner, self.fit.layer, self.spec.seed)
 
     def curve_points(self, most: int = MOST_CURVE_POINTS) -> dict[str, Curve]:
         """Evenly spaced epochs with finite values. The first and the last are always among them."""

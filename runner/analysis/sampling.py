@@ -25,6 +25,11 @@ class Sampling:
     trials: int
 
     @property
+    def is_exhaustive(self) -> bool:
+        """Whether every trial is trained and scored on all the rows that there are."""
+        return self.is_complete and self.pools == self.rows
+
+    @property
     def held_out_folds(self) -> tuple[int, int]:
         """Into how many folds the training rows go to score a setting, and how many are used."""
         folds = min(MOST_FOLDS, self.rarer)
@@ -47,14 +52,14 @@ def sampling_of(spec: RunSpec, data: Data) -> Sampling:
         if dataset.validation_fraction:
             pools["validation"] = free - rows["test"] if dataset.test_share else free
 
-    is_drawn = dataset.is_drawn or getattr(table, "is_drawn", False)
+    has_random_rows = table.is_drawn or pools != rows or dataset.noise > 0
     is_shuffled = learner.training.order != "stored" and learner.training.batch_size != "all"
     starts_at_random = learner.neuron.weights in ("uniform", "normal")
     positives = int(np.count_nonzero(table.y[data.rows[:training]]))
     return Sampling(
         is_complete=isinstance(dataset, ByHand) or table.is_truth_table,
-        is_drawn=is_drawn,
-        has_chance=any((is_drawn, pools != rows, dataset.noise, is_shuffled, starts_at_random)),
+        is_drawn=table.is_drawn,
+        has_chance=has_random_rows or is_shuffled or starts_at_random,
         rows=rows,
         pools=pools,
         rarer=min(positives, training - positives),

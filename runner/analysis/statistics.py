@@ -79,7 +79,7 @@ class Trials:
         sampling = self.sampling
         rows, pool = sampling.rows[self.part], sampling.pools[self.part]
         seen, unseen = variance / self.count, 0.0
-        if sampling.is_complete:
+        if sampling.is_exhaustive:
             pass  # there are no other rows that could have given another result
         elif self.count == 1 or (rows == pool and self.tables < self.count):
             unseen = row_variance / self.rows / self.tables  # the same rows cannot show their luck
@@ -101,7 +101,7 @@ class Trials:
     def interval(self, mean: float, variance: float, most_epochs: float) -> tuple[float, float]:
         """The 95% interval of the mean, inside the metric's range."""
         sampling = self.sampling
-        if sampling.is_complete and not (sampling.has_chance or variance):
+        if sampling.is_exhaustive and not (sampling.has_chance or variance):
             return mean, mean  # every trial is the same run, on all the rows that there are
         if self.metric in _COUNTS or self.metric.endswith("loss"):
             margin = self.margin(variance, self.row_variance(mean))
@@ -111,7 +111,7 @@ class Trials:
         # Wilson's interval of a share, for as many independent rows as the trials are worth.
         variance_of_mean, t = self._error(variance, self.row_variance(mean), RISK)
         worth = self.rows * self.count
-        if not sampling.is_complete and self.metric != "converged":
+        if not sampling.is_exhaustive and self.metric != "converged":
             pool = self.rows * sampling.pools[self.part] / sampling.rows[self.part]
             worth = min(worth, pool * self.tables)
         if variance_of_mean and 0 < mean < 1:

@@ -32,7 +32,8 @@ from runner.reports.builder import Report, runs_to_study
 from runner.reports.runs import run_tables
 from runner.runs.completing import complete
 from runner.runs.compute import compute, held_out_scores
-from runner.runs.records import git_state, own_files, result_document, versions
+from runner.runs.fingerprint import own_files
+from runner.runs.records import git_state, result_document, versions
 
 MOST_TRIALS = 10**6
 MOST_WORK = 10**13  # rows * features * epochs * trials, over the whole bundle

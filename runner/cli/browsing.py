@@ -37,7 +37,7 @@ def compare(arguments: argparse.Namespace) -> int:
             complete_stored(location, runs)
             summary = Summary(runs, view, group_by, arguments.each)
         if repeated := len(runs) - len(summary.runs):
-            say(f"Exact repeats of a run count once, which hides {repeated:,}; --each shows all.")
+            say(f"Of a repeated run only the newest counts, which hides {repeated:,}. See --each.")
         groups, extra = summary.groups, columns(arguments.show, "metric")
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)

@@ -41,7 +41,7 @@ def predict(arguments: argparse.Namespace) -> int:
         show(TextTable(list(columns), cells), arguments.format)
     if known.any():
         z, y = z[known], rows.y[known]
-        accuracy, loss = accuracy_and_loss(predictor.learner, z, y)
+        accuracy, loss = accuracy_and_loss(predictor.learner, z, y, predictor.spec.seed)
         found = {"accuracy": accuracy, "loss": loss} | classification_metrics(z, classes[known], y)
         table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
         if arguments.metrics:

@@ -88,9 +88,7 @@ class DatasetSpec(Named):
         NULL | whole(2, 10**9), "train on a stratified sample of at most this many rows"
     )
 
-    is_drawn: ClassVar[bool] = (
-        False  # whether its tables always are; of custom, only the table knows
-    )
+    is_drawn: ClassVar[bool] = False  # always; of the user's load(), only its table knows
     is_large: ClassVar[bool] = False  # whether a run takes longer to train than to log
 
     def load(self, key: int) -> Table:

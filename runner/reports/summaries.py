@@ -75,7 +75,7 @@ def interval_note(samplings: Sequence[Sampling | None]) -> str:
     """Say what the intervals are intervals of."""
     over: dict[str, None] = {}
     for sampling in samplings:
-        if sampling and sampling.is_complete:
+        if sampling and sampling.is_exhaustive:
             over["over all seeds"] = None
         else:
             over["on new data from the same source"] = None
@@ -133,7 +133,7 @@ def spread_text(found: Spread, with_interval: bool = True) -> str:
 
 def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedComparison]) -> str:
     if ranking.winner is None:
-        return f"No winner on {ranking.dataset}, as {ranking.why_no_winner}."
+        return f"Best on {ranking.dataset}: none, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
     if ranking.won_by_epochs:
         reason += ", then fewer epochs"

@@ -1,31 +1,22 @@
-"""What is stored of a result, and the fingerprint that says when it can be reused."""
+"""What is stored of a result."""
 
 import functools
 import json
 import platform
 import subprocess
-from dataclasses import replace
 from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import MOST_CURVE_POINTS, Result
-from runner.config.from_data import FOLLOW_DATA
 from runner.config.jobs import Job
 from runner.config.params import as_params, command_for, settings_in
-from runner.config.spec import RunSpec
-from runner.datasets.own import OwnTable
-from runner.datasets.preparation import load_table, prepare
-from runner.errors import BadInput
-from runner.files import source_hash
 from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash
-from runner.neurons.own import load_activation, load_rule
 from runner.reports.runs import run_tables
 from runner.reports.tables import ENDINGS
-from runner.runs.compute import check_data
+from runner.runs.fingerprint import code_hash, own_sources
 from runner.tracking.records import Artifacts, RunRecord, tags_of
-from runner.user_code import read_source
 
 _LIBRARIES = ("neuron-runner", "numpy", "numba", "scipy", "pandas", "hydra-core", "mlflow")
 
@@ -105,61 +96,3 @@ def git_state() -> dict[str, Any] | None:
     commit = lines[0].split()[-1]
     dirty = any(not line.startswith("#") for line in lines)
     return None if commit == "(initial)" else {"commit": commit, "dirty": dirty}
-
-
-def code_hash() -> str:
-    """A hash of the code that turns settings and a table into numbers."""
-    training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
-    scoring = ("runs/compute.py", "model/*.py", "analysis/metrics.py")
-    return source_hash(*training, *scoring, "analysis/statistics.py", "analysis/sampling.py")
-
-
-def own_files(spec: RunSpec) -> dict[str, str]:
-    """The paths of the user's Python that a run depends on, by the setting that names each."""
-    sections = {"dataset": spec.dataset, **vars(spec.learner)}
-    files = {f"{name}.file": getattr(section, "file", None) for name, section in sections.items()}
-    return {key: path for key, path in files.items() if path}
-
-
-def own_sources(spec: RunSpec) -> dict[str, str]:
-    return {key: read_source(path) for key, path in own_files(spec).items()}
-
-
-class Fingerprinter:
-    """Tries each distinct dataset and setting once, however many jobs share it."""
-
-    def __init__(self) -> None:
-        self._settings: dict[RunSpec, tuple[str, str]] = {}
-        self._digests: dict[object, str] = {}
-        self._faults: dict[object, str] = {}
-
-    def identify(self, job: Job) -> tuple[str, str]:
-        """A run's fingerprint, and the version of its data and code; BadInput if it cannot run."""
-        spec, setting = job.spec, replace(job.spec, seed=0)
-        if setting not in self._settings:
-            digest = self._data_hash(setting)
-            if spec.learner.neuron.file:
-                load_rule(spec.learner.neuron.file)
-            if spec.learner.activation.file:
-                load_activation(spec.learner.activation.file)
-            version = short_hash(digest, code_hash(), own_sources(spec))
-            self._settings[setting] = short_hash(version, setting.as_config()), version[:8]
-        fingerprint, version = self._settings[setting]
-        # A rate that followed from the rows belongs to another setting than the same rate typed.
-        typed = [key in job.chosen for key in FOLLOW_DATA if isinstance(spec.dataset, OwnTable)]
-        return short_hash(fingerprint, spec.seed, typed), version
-
-    def _data_hash(self, spec: RunSpec) -> str:
-        """Try the data. Drawn data follows from the code and the seed, so any seed will do."""
-        needs = spec.dataset, spec.folds, spec.learner.neuron.weights, spec.learner.training.keep
-        if needs not in self._digests and needs not in self._faults:
-            try:
-                check_data(spec, prepare(spec.dataset, 0))
-                if spec.folds:
-                    prepare(spec.dataset, 0, fold=(0, spec.folds))
-                self._digests[needs] = load_table(spec.dataset, 0).digest
-            except BadInput as error:
-                self._faults[needs] = str(error)
-        if needs in self._faults:
-            raise BadInput(self._faults[needs])
-        return self._digests[needs]

@@ -11,7 +11,8 @@ from runner.errors import BadInput
 from runner.model.result_file import ResultFile, check_unchanged
 from runner.runs.completing import complete
 from runner.runs.compute import compute
-from runner.runs.records import own_files, own_sources, source_artifact
+from runner.runs.fingerprint import own_files, own_sources
+from runner.runs.records import source_artifact
 from runner.tracking import artifacts, selecting
 from runner.tracking.location import Location
 

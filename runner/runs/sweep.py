@@ -16,7 +16,8 @@ from runner.reports.builder import Report, render_page, runs_to_study
 from runner.reports.summaries import answer_lines
 from runner.runs import cluster, search
 from runner.runs.expecting import check_expectations
-from runner.runs.records import code_hash, own_sources, result_document
+from runner.runs.fingerprint import code_hash, own_sources
+from runner.runs.records import result_document
 from runner.runs.store_writer import StoreWriter
 from runner.runs.tasks import Listener, Sweep
 from runner.tracking import models, reading, writing

@@ -21,7 +21,8 @@ from runner.processes import cores
 from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute, held_out_scores
 from runner.runs.expecting import Check
-from runner.runs.records import Fingerprinter, finished, record_of
+from runner.runs.fingerprint import Fingerprinter
+from runner.runs.records import finished, record_of
 from runner.runs.store_writer import StoreWriter, SweepContents
 from runner.tracking import writing
 from runner.tracking.records import RunRecord
@@ -148,7 +149,8 @@ class Sweep:
     def reusable(self) -> dict[str, Task]:
         """The tasks that a stored run may answer, by fingerprint."""
         if self.plan.is_sweep and self.plan.options.tracking.reuse:
-            return {task.fingerprint: task for task in self.to_do}
+            covered = [task for task in self.to_do if self._fingerprinter.covers(task.job.spec)]
+            return {task.fingerprint: task for task in covered}
         return {}
 
     def compute(self) -> None:

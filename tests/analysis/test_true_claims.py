@@ -31,7 +31,7 @@ DESIGNS = {
 
 
 def dataset(source, number):
-    """160 training rows: drawn for each trial, or one table that is split anew or has its own test rows."""
+    """160 training rows: drawn anew, or from a table that is split or has its own test rows."""
     if source == "fresh":
         return {"name": "blobs", "separation": 2, "size": 160, "test_size": 40}, None
     rows = 200 if source == "table" else 260

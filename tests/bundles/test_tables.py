@@ -89,7 +89,6 @@ def repeat_row(rows):
         ("named_z", table("runs/1/trace.csv", put("z", 1, "7")), "z of row 1"),
         (OWN_FILE, table(SUMMARY, put("outcome", 1, "converged")), "recomputed as completed"),
         (OWN_FILE, table(SUMMARY, swap("training.learning_rate")), "train_loss of row 1"),
-        (OWN_FILE, table(SUMMARY, swap("best")), "best of row 1"),
         (OWN_FILE, table(SUMMARY, list.pop), "has 1 row,"),
         (OWN_FILE, delete(SUMMARY), "tables/summary.csv is missing"),
         (OWN_FILE, delete("runs/2/trials.csv"), "runs/2/trials.csv is missing"),

@@ -135,7 +135,7 @@ def test_a_rule_that_never_ends_or_ends_its_process(altered, code, detail):
         (setting(0, "config", "seed", to="${oc.env:SEED}"), "'${oc.env:SEED}' was given"),
         (setting(0, "config", "dataset", "path", to="../outside.csv"), "which is not in it"),
         (setting(0, "config", "repeats", to=10**12), "repeats must be"),
-        (setting(0, "format", to=2), "newer neuron-runner"),
+        (setting(0, "format", to=3), "newer neuron-runner"),
         (setting(0, "curves", to=[1]), "not as `neuron export` wrote it"),
         (lambda files, _: files.update({"padding": "0" * 201 * 10**6}), "may unpack to"),
         (lambda files, _: files.pop("manifest.json"), "no bundle"),

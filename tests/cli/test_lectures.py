@@ -30,7 +30,7 @@ def test_it_prints_one_table_and_leaves_only_the_store(lectures):
     assert len(rows) == 2 + 12
     assert rows[2][:6] == ["and", "perceptron", "last", "converged", "6", "11"]
     assert rows[8][:4] == ["xor", "perceptron", "last", "cycle"]
-    assert "Best on spam: perceptron, keep=average (train_accuracy" in lectures.stdout
+    assert "Best on spam: perceptron, keep=average (held_out_accuracy" in lectures.stdout
     assert lectures.litter == ["mlflow.db", "mlruns"]
 
 
@@ -63,7 +63,7 @@ def test_what_a_run_holds():
     assert run.data.metrics.items() >= finals.items()
     assert not [name for name in run.data.metrics if name.startswith("test_")]
     result = store.result(run)
-    assert (result["format"], result["weights"], result["bias"]) == (1, [2, 1], -3)
+    assert (result["format"], result["weights"], result["bias"]) == (2, [2, 1], -3)
     assert result["outcome"] == run.data.tags["outcome"] == "converged"
     provenance = result["provenance"]
     assert run.inputs.dataset_inputs[0].dataset.digest == provenance["data_hash"]
@@ -151,7 +151,7 @@ def test_a_copied_folder_is_a_store_of_its_own(lectures, tmp_path):
     assert len(store.results()) == 16
     for run in store.results():
         assert run.info.artifact_uri.startswith(moved.as_uri())
-        assert store.result(run)["format"] == 1
+        assert store.result(run)["format"] == 2
     models = store.client.search_logged_models([store.parents()[0].info.experiment_id])
     assert models
     assert all(model.artifact_location.startswith(moved.as_uri()) for model in models)

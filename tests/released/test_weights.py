@@ -14,6 +14,11 @@ from runner.runs.compute import compute
 
 HERE = Path(__file__).parent
 RECORDED = [json.loads(line) for line in (HERE / "weights.jsonl").read_text().splitlines()]
+# The default rates on a table of one's own were these, whatever its rows.
+USUAL_THEN = [
+    "dataset.usual.sigmoid.learning_rate=0.01",
+    "dataset.usual.other.learning_rate=0.0002",
+]
 
 
 def bits_of(numbers):
@@ -26,7 +31,10 @@ def bits_of(numbers):
 @pytest.mark.parametrize("recorded", RECORDED, ids=lambda recorded: recorded["command"])
 def test_the_same_bits(recorded, monkeypatch):
     monkeypatch.chdir(HERE)
-    result = compute(make_plan(recorded["command"].split()).jobs[0].spec)
+    words = recorded["command"].split()
+    if "dataset=file" in words:
+        words += USUAL_THEN
+    result = compute(make_plan(words).jobs[0].spec)
     assert bits_of(result.weights_and_bias.astype("<f8")) == recorded["weights"]
     assert result.outcome == recorded["outcome"]
     metrics = dict(result.metrics)

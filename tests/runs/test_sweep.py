@@ -59,7 +59,7 @@ def test_what_is_not_reused(store):
     first = runner.sweep(*SEEDS, track=True)
     store.client.delete_run(first.runs[0].run_id)
     store.client.set_terminated(first.runs[1].run_id, "KILLED")
-    assert "2 of the sweep's runs" in inside("compare", "last").stderr
+    assert "partial, with 1 of 3 runs" in inside("compare", "last").stdout
     assert reused(store, *SEEDS) == 1
     assert reused(store, *SEEDS, "tracking.reuse=false") == 0
     assert reused(store, *SEEDS, "training.epochs=7") == 0
