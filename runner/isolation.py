@@ -105,7 +105,8 @@ def isolated(key: int) -> Iterator[Draws]:
 
 def is_own(spec: ModuleSpec | None) -> bool:
     """Tell whether a top-level module is the user's, and not Python's, ours or an installed one."""
-    if spec is None or spec.name == "runner" or "." in spec.name:
+    # MLflow leaves a stand-in among the modules, which answers to any attribute.
+    if not isinstance(spec, ModuleSpec) or spec.name == "runner" or "." in spec.name:
         return False
     if spec.submodule_search_locations is not None:  # a package
         return not any(map(_is_installed, spec.submodule_search_locations))

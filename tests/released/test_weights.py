@@ -15,10 +15,8 @@ from runner.runs.compute import compute
 HERE = Path(__file__).parent
 RECORDED = [json.loads(line) for line in (HERE / "weights.jsonl").read_text().splitlines()]
 # The default rates on a table of one's own were these, whatever its rows.
-USUAL_THEN = [
-    "dataset.usual.sigmoid.learning_rate=0.01",
-    "dataset.usual.other.learning_rate=0.0002",
-]
+USUAL_THEN = ["dataset.usual.sigmoid.learning_rate=0.01"]
+USUAL_THEN += ["dataset.usual.other.learning_rate=0.0002"]
 
 
 def bits_of(numbers):
