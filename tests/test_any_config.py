@@ -3,6 +3,7 @@
 import json
 import math
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import PERCEPTRON_RULE, write
@@ -82,6 +83,7 @@ def commands(draw):
     return words
 
 
+@pytest.mark.system
 def test_it_runs_or_is_refused():
     write("own.py", OWN)
     write(

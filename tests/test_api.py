@@ -94,6 +94,7 @@ def test_mistakes(call, message):
         call()
 
 
+@pytest.mark.system
 def test_repeatedly_in_a_jupyter_kernel():
     cells = ["import runner", "runner.run(track=True, analysis='none').bias"] * 2
     cells += ["int(runner.sweep('dataset=and,or', track=True).table.updates.sum())"] * 2

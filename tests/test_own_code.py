@@ -194,6 +194,7 @@ def test_a_helper_is_never_stale_and_the_callers_copy_stays(name, monkeypatch):
             del sys.modules[imported]
 
 
+@pytest.mark.system
 def test_random_code_is_exported_verified_and_reported(store):
     data_with("np.random.rand()", "import scipy.stats")
     write("a.py", NOISY_ACTIVATION)

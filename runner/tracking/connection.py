@@ -44,7 +44,7 @@ def import_mlflow() -> Any:
         import sqlalchemy
 
     for handler in logging.getLogger("mlflow").handlers:
-        handler.addFilter(lambda _: not getattr(_thread, "is_quiet", False))
+        handler.addFilter(_is_heard)
 
     @sqlalchemy.event.listens_for(sqlalchemy.Engine, "engine_connect")
     def tune(connection: Any) -> None:
@@ -58,6 +58,11 @@ def import_mlflow() -> Any:
                 raw.execute("PRAGMA wal_autocheckpoint = 5000")
 
     return mlflow
+
+
+def _is_heard(record: logging.LogRecord) -> bool:
+    """The handler may serve other loggers too."""
+    return not (record.name.startswith("mlflow") and getattr(_thread, "is_quiet", False))
 
 
 @contextlib.contextmanager

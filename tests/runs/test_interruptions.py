@@ -82,6 +82,7 @@ def test_ctrl_c_is_heard_inside_one_long_run(store):
     assert not store.runs()
 
 
+@pytest.mark.system
 def test_after_kill_the_same_command_does_the_rest_and_spares_a_live_sweep(store):
     live = start("run", "-m", "dataset=fashion", "neuron=sigmoid", "training.epochs=1000000")
     try:
@@ -128,6 +129,7 @@ def test_four_commands_start_together_in_an_empty_folder():
     ]
 
 
+@pytest.mark.system
 def test_two_identical_sweeps_at_once_do_the_work_once(store):
     processes = [start(*sweep(60)) for _ in range(2)]
     tables, said = zip(*(process.communicate() for process in processes), strict=True)

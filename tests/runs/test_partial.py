@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import time
 import zipfile
 from pathlib import Path
 
@@ -50,17 +51,23 @@ def test_a_sweep_with_deleted_runs(store):
 
 
 def test_a_stopped_sweep_until_it_is_finished(store):
-    waiting = "import os, time\nwhile os.path.exists('hold'):\n    time.sleep(0.05)\n"
-    write("quick.py", PERCEPTRON_RULE)
-    write("slow.py", PERCEPTRON_RULE.replace("    error =", "    hold()\n    error ="))
-    with Path("slow.py").open("a", encoding="utf-8") as file:
-        file.write("def hold():\n" + "".join(f"    {line}\n" for line in waiting.splitlines()))
-    words = ["run", "-m", "neuron=custom", "neuron.file=quick.py,slow.py", "seed=0,1,2"]
+    write(
+        "slow.py",
+        """
+        import os, time
+        def update(weights, bias, *row):
+            while os.path.exists("hold"):
+                time.sleep(0.05)
+            return weights, bias
+        """,
+    )
+    write("two.yaml", "variants: [{neuron: perceptron}, {neuron: custom, neuron.file: slow.py}]")
+    words = ["run", "experiment=two.yaml", "seed=0,1,2", "training.epochs=5"]
     write("hold", "")
     process = start(*words)
     wait_until(lambda: len(store.results()) == 3)
     process.send_signal(signal.SIGINT)
-    wait_until(lambda: process.stderr.readline() is not None)
+    time.sleep(1)  # for the signal to be heard
     Path("hold").unlink()
     process.communicate(timeout=60)
     for runs in ([], ["last"]):

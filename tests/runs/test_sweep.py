@@ -85,6 +85,7 @@ def test_a_change_to_the_data_or_the_rule_is_new_work(store):
     assert "bias > 0" in store.text(store.results()[0], "code/neuron/rule.py")
 
 
+@pytest.mark.system
 def test_changed_training_code_is_new_work(store):
     for folder in ("runner", "conf", "experiments"):
         shutil.copytree(ROOT / folder, Path("copy", folder))

@@ -54,6 +54,7 @@ def test_a_store_from_a_newer_mlflow(store):
         runner.run(track=True)
 
 
+@pytest.mark.system
 def test_a_store_from_an_older_mlflow_is_backed_up_and_upgraded():
     import sqlalchemy
     from alembic import command
@@ -106,6 +107,7 @@ def test_an_experiment_made_in_a_servers_ui(store):
     assert store.result(store.results("week 3")[0])["bias"] == -3
 
 
+@pytest.mark.system
 def test_a_full_disk_stops_a_sweep_that_then_resumes(store):
     words = (*QUICK, "-m", "neuron=sigmoid", "seed=range(60)")
     done = limited("-f 2500", *words)

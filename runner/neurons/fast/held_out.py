@@ -101,6 +101,7 @@ def _finish(
             rounded = np.rint(total * power) / power + 0.0
             sums[row] = rounded if can_round else total
             is_near = (power > 0) & (not can_round) & (abs(total - cut * one) <= error)
+            is_near &= error < 1e100  # weights that have blown up have no ties
             marks[row] = is_near
             ties += is_near
     return ties
