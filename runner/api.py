@@ -26,7 +26,7 @@ from runner.errors import BadInput, Failure
 from runner.examples import Floats, Labels
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
-from runner.names import HELD_OUT_METRICS
+from runner.names import HELD_OUT
 from runner.reports.summaries import answer_lines, summary_table
 from runner.runs import stored
 from runner.runs.expecting import Check
@@ -50,7 +50,7 @@ class Run:
         self.bias, self.config = document["bias"], document["config"]
         self.outcome = run.outcome
         # A held-out score is its setting's, and stands in the sweep's table.
-        self.metrics = {k: v for k, v in run.metrics.items() if k not in HELD_OUT_METRICS}
+        self.metrics = {k: v for k, v in run.metrics.items() if not k.startswith(HELD_OUT)}
         self.run_id, self.checks = run.run_id or None, checks
         self._document, self._trials, self._diagnosis = document, trials, run.diagnosis
         self._result: Result | None = None  # of a single run

@@ -17,6 +17,7 @@ MOST_DECIMALS = 8
 LONG = MOST_DECIMALS + 1  # stands for the decimal places of a number such as 1/3
 LARGEST_DENOMINATOR = 10**7
 MOST_CELLS = 10**8  # rows times features
+POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
 
 
 def decimal_places(values: Floats) -> int | None:
@@ -24,11 +25,11 @@ def decimal_places(values: Floats) -> int | None:
     flat = values.ravel()
     if not flat.size:
         return 0
-    for places in range(MOST_DECIMALS + 1):
-        # The first few values settle most cases without a pass over them all.
-        samples = (flat[:64], flat) if flat.size > 1024 else (flat,)
-        if all(_is_written_with(places, some).all() for some in samples):
-            return places
+    # The first few values rule out most answers without a pass over them all.
+    fits_the_first = _is_written_with(np.arange(LONG).reshape(-1, 1), flat[:64]).all(axis=1)
+    for places in np.flatnonzero(fits_the_first).tolist():
+        if flat.size <= 64 or _is_written_with(places, flat).all():
+            return int(places)
     return None
 
 
@@ -59,9 +60,9 @@ def places_by_row(x: Floats) -> Indices:
     return found
 
 
-def _is_written_with(places: int, values: Floats) -> NDArray[np.bool_]:
+def _is_written_with(places: int | Indices, values: Floats) -> NDArray[np.bool_]:
     with np.errstate(over="ignore"):
-        is_same: NDArray[np.bool_] = np.rint(values * 10.0**places) / 10.0**places == values
+        is_same: NDArray[np.bool_] = np.rint(values * POWERS[places]) / POWERS[places] == values
     return is_same
 
 

@@ -54,7 +54,7 @@ class Group:
         if any(metric not in run.metrics for run in runs):
             return None
         found = spread([run.metrics[metric] for run in runs])
-        if len(runs) == 1:
+        if len(runs) == 1 and not metric.startswith(HELD_OUT):  # its folds serve only `margin`
             stored = runs[0].metrics
             found = Spread(found.mean, stored.get(f"{metric}_std"), stored.get(f"{metric}_median"))
         if found.std is None or (measured := self._trials(metric, found)) is None:
@@ -69,7 +69,9 @@ class Group:
         sampling, runs = self.first.sampling, self._runs_for(metric)
         if sampling is None or metric not in MEASURES or not self.is_one_setting:
             return None
-        each = sampling.trials if f"{metric}_std" in self.first.metrics else 1
+        each = sampling.held_out_folds[1] if metric.startswith(HELD_OUT) else sampling.trials
+        if f"{metric}_std" not in self.first.metrics:
+            each = 1
         squares = 0.0
         for run in runs:
             within, between = run.metrics.get(f"{metric}_std", 0), run.metrics[metric] - found.mean

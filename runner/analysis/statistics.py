@@ -8,6 +8,7 @@ import numpy as np
 
 from runner.analysis.sampling import Sampling
 from runner.examples import Floats
+from runner.names import HELD_OUT
 
 RISK = 0.05  # how often an interval may miss
 _COUNTS = ("updates", "epochs")
@@ -53,14 +54,16 @@ class Trials:
     @property
     def tables(self) -> float:
         """On how many independent tables the trials were made."""
-        return max(self.count / self.sampling.folds, 1) if self.sampling.is_drawn else 1
+        if not self.sampling.is_drawn or self.metric.startswith(HELD_OUT):
+            return 1
+        return max(self.count / self.sampling.folds, 1)
 
     @property
     def rows(self) -> float:
         """How many rows one measurement rests on."""
         sampling, training = self.sampling, self.sampling.rows["train"]
         rows: float = sampling.rows[self.part]
-        if self.metric.startswith("held_out"):
+        if self.metric.startswith(HELD_OUT):
             folds, used = sampling.held_out_folds
             rows = training * used / folds
         if self.metric.endswith(_OF_ONE_CLASS):
@@ -78,10 +81,11 @@ class Trials:
 
         sampling = self.sampling
         rows, pool = sampling.rows[self.part], sampling.pools[self.part]
+        are_the_same = rows == pool or self.part == "train"  # training rows very nearly are
         seen, unseen = variance / self.count, 0.0
         if sampling.is_exhaustive:
             pass  # there are no other rows that could have given another result
-        elif self.count == 1 or (rows == pool and self.tables < self.count):
+        elif self.count == 1 or (are_the_same and self.tables < self.count):
             unseen = row_variance / self.rows / self.tables  # the same rows cannot show their luck
         elif self.tables < self.count:
             seen += variance * rows / (pool - rows) / self.tables  # Nadeau and Bengio's correction

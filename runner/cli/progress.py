@@ -104,5 +104,5 @@ class _SweepPrinter(_Printer):
         show(summary_table(report.summary))
         lines = closing_lines(report.summary, report.comparisons)
         if len(report.summary.rankings) == 1 and report.sections:
-            lines.append(f"Its first run: {report.summary.winners[0].diagnosis}")
+            lines.append(f"The winner's first run: {report.summary.winners[0].diagnosis}")
         print("", *lines, *sweep.checks, sep="\n")

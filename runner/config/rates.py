@@ -6,23 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from runner.examples import Examples
+from runner.examples import Examples, Floats, Labels
 from runner.neurons.specs import Learner
 
 _CALM = 0.5  # a larger one learns sooner, and leaves the weights swinging more
-_ARRIVAL = 5  # the bias comes within exp(-5) of where it is going
+_ARRIVAL = 5.0  # after this journey, the bias is within exp(-5) of where it is going
 _MOST_EPOCHS, _MOST_WORK = 10_000, 3 * 10**9
 
 
 @dataclass(frozen=True)
 class Lengths:
-    """The squared lengths of the training rows, with the bias's input of 1."""
+    """The squared lengths of the training rows, with the bias's input of 1, and their number."""
 
     rows: int
     width: int
     mean: float
     longest: float
     positive_share: float
+    journey: float  # how large rate * steps must be for the weights to arrive
 
     @classmethod
     def of(cls, examples: Examples) -> "Lengths":
@@ -31,7 +32,26 @@ class Lengths:
         with np.errstate(over="ignore"):
             squares = np.einsum("ij,ij->i", x, x) + 1
             mean, longest = float(squares.mean()), float(squares.max())
-        return cls(len(x), x.shape[1], mean, longest, float(training.y.mean()))
+        journey = _journey(x, training.y) if longest < 1e100 else _ARRIVAL
+        return cls(len(x), x.shape[1], mean, longest, float(training.y.mean()), journey)
+
+
+def _journey(x: Floats, y: Labels) -> float:
+    """Gradient descent is slow along inputs that nearly repeat each other, if the class needs them.
+
+    Along each of the inputs' own axes, the squared error falls as exp(-2 * variance * journey).
+    """
+    (rows, width), journey = x.shape, _ARRIVAL
+    if width > 100 or rows < 10 * width:  # slow to work out, or it would only fit the noise
+        return journey
+    inputs = np.column_stack([x, np.ones(rows)])
+    variances, axes = np.linalg.eigh(inputs.T @ inputs / rows)
+    is_real = variances > 1e-9 * variances[-1]
+    variances, pulls = variances[is_real], (axes.T @ (inputs.T @ y) / rows)[is_real]
+    enough = (0.02 + width / rows) * y.var()
+    while journey < 1e6 and (pulls**2 / variances) @ np.exp(-2 * variances * journey) > enough:
+        journey *= 2
+    return journey
 
 
 def suited_training(lengths: Lengths, learner: Learner) -> dict[str, float]:
@@ -49,9 +69,8 @@ def suited_training(lengths: Lengths, learner: Learner) -> dict[str, float]:
     rate = 1 / (bend / min(calm, 1 / lengths.longest) + training.l2)
     rate = float(decimal.Context(1, decimal.ROUND_DOWN).create_decimal(f"{rate:.9g}"))
 
-    # The bias has only one input among many, so it is the last to arrive.
-    needed = _ARRIVAL / (rate * bend * math.ceil(lengths.rows / batch))
-    affordable = min(_MOST_EPOCHS, _MOST_WORK // (lengths.rows * lengths.width))
+    needed = lengths.journey / (rate * bend * math.ceil(lengths.rows / batch))
+    affordable = min(_MOST_EPOCHS, _MOST_WORK // (lengths.rows * (lengths.width + 30)))
     epochs = min(100 * math.ceil(needed / 100), affordable)
     return {"learning_rate": rate, "epochs": max(training.epochs, epochs)}
 

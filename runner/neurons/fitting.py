@@ -115,7 +115,7 @@ def _solve(problem: Problem, recording: Recording) -> Fit:
             last=units.value(moving),
             cycle=cycle,
             trace=solver.trace(last) if recording.most else solver.work.trace,
-            wrong_steps=int(solver.counts.wrong_steps),
+            wrong_steps=int(solver.counts.wrong_steps) if recording.most else 0,
         )
 
 

@@ -55,12 +55,14 @@ def summary_table(
     for group in groups:
         cells = _cells(summary, group, metrics, group in best)
         if for_people:
+            with_interval = ["validation_accuracy", "test_accuracy", *extra]
+            if not (group.spread("test_accuracy") or group.spread("validation_accuracy")):
+                with_interval.append("train_accuracy")
             cells |= {key: as_text(group.settings.get(key, "-")) for key in keys}
             cells |= {"best": "*" if group in best else "", "run": group.runs[0].run_id[:8]}
             for metric in metrics:
                 if found := group.spread(metric):
-                    with_interval = metric.endswith("accuracy") or metric in extra
-                    cells[metric] = spread_text(found, with_interval)
+                    cells[metric] = spread_text(found, metric in with_interval)
         table.rows.append([cells.get(column) for column in table.columns])
     notes = []
     if has_spread:

@@ -109,8 +109,11 @@ def held_out_scores(spec: RunSpec, stop: Stop | None = None) -> dict[str, float]
         for name, value in _metrics(spec, replace(data, examples=rows), fitted).items():
             if name.startswith("test_"):
                 values[name.replace("test", HELD_OUT)].append(value)
-    means = {name: sum(scores) / used for name, scores in values.items() if len(scores) == used}
-    return {name: mean for name, mean in means.items() if math.isfinite(mean)}
+    scores: dict[str, float | None] = {}
+    for name in (name for name in values if len(values[name]) == used):
+        found = spread(values[name])
+        scores |= {name: found.mean, f"{name}_std": found.std}
+    return {k: v for k, v in scores.items() if v is not None and math.isfinite(v)}
 
 
 def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:

@@ -24,6 +24,13 @@ def digits_by_parity():
     return x, y % 2
 
 
+def near_twins():
+    """Only the small difference between the two features tells the class."""
+    x, y = clouds(1000, 2, 2)
+    shared = 5 * np.random.RandomState(1).normal(size=1000)
+    return np.c_[shared + 0.1 * x[:, 0], shared], y
+
+
 QUICK = {
     "10 x 2": lambda: clouds(10, 2, 6),
     "20 x 2": lambda: clouds(20, 2, 6),
@@ -32,6 +39,7 @@ QUICK = {
     "heavy tails": lambda: (np.exp(1.5 * clouds(1000, 10, 2)[0]), clouds(1000, 10, 2)[1]),
 }
 SLOW = {
+    "near twins": near_twins,
     "digits": digits_by_parity,
     "100 x 12,000": lambda: clouds(100, 12_000, 15, share=0.3),
     "100,000 x 3": lambda: clouds(100_000, 3, 1.5),

@@ -7,7 +7,7 @@ and the steps of model/forward.py mend the rounding, here compiled because they 
 import numpy as np
 from numpy.typing import NDArray
 
-from runner.examples import MOST_DECIMALS, Examples, Floats, common_denominator
+from runner.examples import POWERS, Examples, Floats, common_denominator
 from runner.neurons.fast.jit import compilable, compiled
 from runner.neurons.fast.scoring import fill_dots
 from runner.neurons.fast.units import as_typed
@@ -15,7 +15,6 @@ from runner.neurons.fast.vectors import aligned, as_bytes
 from runner.neurons.specs import Learner
 
 _UNKNOWN = -1.0
-_POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
 compilable(common_denominator)
 
 
@@ -56,7 +55,7 @@ def _is_whole(value: float, power: float) -> bool:
 @compilable
 def _power(values: Floats) -> float:
     """The lowest power of ten that makes these numbers whole, or 0 if they are not short."""
-    for power in _POWERS:
+    for power in POWERS:
         j = 0
         while j < len(values) and _is_whole(values[j], power):
             j += 1
