@@ -49,6 +49,9 @@ def head_to_head(summary: Summary, read_trials: TrialReader) -> list[PairedCompa
             one, other = (side.settings for side in sides)
             differing = [key for key in summary.setting_keys if one.get(key) != other.get(key)]
             shared = describe(one, (key for key in summary.setting_keys if key not in differing))
+            if summary.has_versions:
+                versions = " and ".join(dict.fromkeys(side.first.version for side in sides))
+                shared = f"{shared}, version {versions}".removeprefix(", ")
             names = describe(one, differing), describe(other, differing)
             for metric in _metrics(*sides):
                 if pairs := _pairs(*sides, metric, read_trials):
@@ -98,7 +101,8 @@ def _opponents(summary: Summary, ranking: Ranking) -> Iterator[tuple[Group, Grou
     ]
     alike = defaultdict(list)
     for group in entrants:
-        alike[tuple(map(group.settings.get, free))].append(group)
+        version = group.first.version if summary.has_versions else ""
+        alike[version, *map(group.settings.get, free)].append(group)
     mixed = [groups for groups in alike.values() if len({group.kind for group in groups}) > 1]
     if not mixed:
         ranked = sorted(entrants, key=lambda group: score(group, ranking.metric))

@@ -80,6 +80,17 @@ def matching(runs: list[FinishedRun], filters: Sequence[str]) -> list[FinishedRu
     return kept
 
 
+def picks_by_result(runs: list[FinishedRun], filters: Sequence[str]) -> bool:
+    """Tell whether a filter drops runs for how they did, which would flatter the rest."""
+    by_setting = [text for text in filters if _is_on_setting(text, runs)]
+    return len(matching(runs, filters)) < len(matching(runs, by_setting))
+
+
+def _is_on_setting(text: str, runs: list[FinishedRun]) -> bool:
+    column = column_for(re.split("[<>=!]", text)[0], runs)
+    return any(column in run.settings for run in runs)
+
+
 def ordered(summary: Summary, by: str) -> tuple[list[Group], list[str]]:
     """The groups in order, with those that lack the column last; and the column, if a metric."""
     column = column_for(by.lstrip("-"), summary.runs)

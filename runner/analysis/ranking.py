@@ -9,6 +9,7 @@ from runner.names import HELD_OUT
 from runner.neurons.activations import ACTIVATIONS
 
 _COSTS = ("loss", "updates", "epochs")  # lower is better, and doing nothing costs least
+_NEAR = 0.05  # in accuracy; on a few rows, even a run that hardly learned is level with the best
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,10 @@ def rank(dataset: str, groups: list[Group], view: View) -> Ranking:
         return no_winner("their losses are of different kinds. Rank them by accuracy")
     if view.rank_by in _COSTS and not (entrants := _learners(entrants, rows, view.rank_by)):
         return no_winner("no setting learned to do better than always guessing the larger class")
-    scores = {group: score(group, metric) for group in entrants if group.spread(metric)}
+    scores = {}
+    for group in (group for group in entrants if group.spread(metric)):
+        value, epochs = score(group, metric)
+        scores[group] = value, score(group, f"{rows}_accuracy")[0], epochs
     if not scores:
         return no_winner(f"every setting lacks {metric}")
 
@@ -64,7 +68,7 @@ def rank(dataset: str, groups: list[Group], view: View) -> Ranking:
     if view.rank_by == "loss" and is_step and others and winner.mean(metric):
         return no_winner("smaller weights lower a step's loss by themselves. Rank them by accuracy")
     level = [group for group in others if _is_level(winner, group, metric)]
-    tied = [scores[group] for group in others if scores[group][0] == scores[winner][0]]
+    tied = [scores[group] for group in others if scores[group][:2] == scores[winner][:2]]
     by_epochs = any(one != scores[winner] for one in tied)
     return Ranking(dataset, groups, metric, winner, level=level, won_by_epochs=by_epochs)
 
@@ -89,9 +93,9 @@ def needs_held_out(run: FinishedRun) -> bool:
     return _can_hold_out(run) and not has_validation and run.outcome != "diverged"
 
 
-def _is_level(best: Group, other: Group, metric: str) -> bool:
+def _is_level(best: Group, other: Group, metric: str, at_most: float = math.inf) -> bool:
     gap = score(other, metric)[0] - score(best, metric)[0]
-    return gap <= math.hypot(best.margin(metric), other.margin(metric))
+    return gap <= min(math.hypot(best.margin(metric), other.margin(metric)), at_most)
 
 
 def _learners(groups: list[Group], rows: str, rank_by: str) -> list[Group]:
@@ -104,7 +108,7 @@ def _learners(groups: list[Group], rows: str, rank_by: str) -> list[Group]:
         if (is_better or group.mean(accuracy) == 1) and (was_trained or rank_by == "loss"):
             learners.append(group)
     best = min(learners, key=lambda group: score(group, accuracy), default=groups[0])
-    learners = [group for group in learners if _is_level(best, group, accuracy)]
+    learners = [group for group in learners if _is_level(best, group, accuracy, _NEAR)]
     # A run that was cut short has made fewer updates only because it has not finished.
     finished = [group for group in learners if group.mean("converged") == 1]
     return finished if finished and rank_by != "loss" else learners

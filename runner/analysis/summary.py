@@ -101,7 +101,10 @@ class Summary:
         """What sets a setting apart from the others on its dataset."""
         keys = _differing(self.setting_keys, ranking.groups)
         version = f", version {group.first.version}" if self.has_versions else ""
-        return describe(group.settings, keys or ["neuron"]) + version
+        # A setting that is null is left out of a run, and yet may be all that sets it apart.
+        alike = [other for other in ranking.groups if other.kind == group.kind]
+        nulls = dict.fromkeys(_differing(keys, alike))
+        return describe(nulls | group.settings, keys or ["neuron"]) + version
 
     def only_rescales(self) -> bool:
         """Whether the rate is swept on perceptrons for which it changes no decision."""

@@ -15,7 +15,6 @@ from runner.config.params import command_for
 from runner.config.spec import path_keys, resolve
 from runner.datasets import preparation, spam
 from runner.errors import BadInput, Failure
-from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
 from runner.processes import spare_forks
 from runner.reports.builder import Report, runs_to_study
@@ -159,19 +158,3 @@ class _Packer:
                     f"The run's {path} is not here. Change to the folder that it ran in."
                 )
         return self._names[path, version]
-
-
-def winner_of(path: Path) -> ResultFile:
-    """A bundle's one run, or its sweep's winner, for a use that needs none of its files."""
-    try:
-        bundle = archive.read(path)
-        selection = bundle.selection()
-        document = bundle.documents[selection.runs.index(stored.the_one(selection, "It"))]
-        if document["config"]["activation"]["file"]:
-            raise BadInput("It has an activation in Python, which is not run from a bundle.")
-        Predictor(document)
-        return document
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
-        raise BadInput(f"{path}: {archive.damaged(error)}") from None

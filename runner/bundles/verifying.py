@@ -169,7 +169,7 @@ def _verify(path: Path, folder: Path, request: Request) -> Verdict:
 
 def _judge(bundle: Bundle, request: Request) -> Verdict:
     specs = [resolve(document["config"]) for document in bundle.documents]
-    _refuse_code_and_excess(specs, request.run_code)
+    refuse_code_and_excess(specs, request.run_code)
     fresh, found = _recompute(bundle, specs)
     sentences = [found.where] if found.level > IDENTICAL else []
     sentences += _shortfall_note(bundle) + _file_notes(bundle)
@@ -253,7 +253,7 @@ def _file_notes(bundle: Bundle) -> list[str]:
     return notes
 
 
-def _refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
+def refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
     code = next((path for spec in specs for path in own_files(spec).values()), None)
     if code and not run_code:
         raise BadInput(f"It holds Python ({code}). Read that, and add --run-code if you trust it.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from runner.analysis.head_to_head import head_to_head
-from runner.analysis.queries import column_for, matching, ordered
+from runner.analysis.queries import column_for, matching, ordered, picks_by_result
 from runner.analysis.summary import Summary
 from runner.cli.common import opened, say, show
 from runner.config.spec import all_settings
@@ -31,7 +31,12 @@ def compare(arguments: argparse.Namespace) -> int:
         group_by = columns(arguments.group_by, "setting") or None
         view = replace(selection.view, rank_by=rank_by)
         summary = Summary(runs, view, group_by, arguments.each)
-        if summary.unscored or any(group.first.sampling is None for group in summary.groups):
+        if arguments.filter and picks_by_result(selection.runs, arguments.filter):
+            say("These runs were picked by their results, so they get no interval and no winner.")
+            summary.is_by_setting = False
+            for run in runs:
+                run.sampling = None
+        elif summary.unscored or any(group.first.sampling is None for group in summary.groups):
             from runner.runs.stored import complete_stored  # it loads the compiled loop
 
             complete_stored(location, runs)

@@ -60,7 +60,7 @@ def _document(reference: str, uri: str | None) -> ResultFile:
     if not reference.lower().endswith(".zip"):
         with opened(uri) as location:
             return stored.document_of(location, stored.one_run(location, reference))
-    from runner.bundles.exporting import winner_of
+    from runner.bundles.winner import winner_of
 
     return winner_of(Path(reference))
 

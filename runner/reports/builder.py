@@ -110,7 +110,7 @@ class Report:
         summary = self.summary
         section = Section(self.selection.title, self.selection.command)
         section.paragraphs = summaries.answer_lines(summary, self.comparisons)
-        section.paragraphs += summaries.comparison_lines(self.comparisons) + self.omissions
+        section.paragraphs += summaries.comparison_lines(summary, self.comparisons) + self.omissions
         if shortfall := summary.view.shortfall:
             failures = shortfall.failures[: summaries.MOST_LINES]
             section.paragraphs += [f"Failed: {name}: {reason}" for name, reason in failures]

@@ -65,12 +65,19 @@ def summary_table(
                     cells[metric] = spread_text(found, metric in with_interval)
         table.rows.append([cells.get(column) for column in table.columns])
     notes = []
-    if has_spread:
-        notes.append(interval_note([group.first.sampling for group in groups]))
+    if samplings := [group.first.sampling for group in groups if _has_interval(group)]:
+        notes.append(interval_note(samplings))
+    elif has_spread:
+        notes.append("mean ± standard deviation.")
     if any(metric.startswith(HELD_OUT) for metric in metrics):
         notes.append("A held-out score is from training rows that were set aside in turn.")
     table.note = " ".join(notes) if for_people else ""
     return table
+
+
+def _has_interval(group: Group) -> bool:
+    found = group.spread("train_accuracy")
+    return found is not None and found.ci_low is not None
 
 
 def interval_note(samplings: Sequence[Sampling | None]) -> str:
@@ -196,12 +203,12 @@ def _has_one_yardstick(rankings: list[Ranking]) -> bool:
     return len(ways) == 1
 
 
-def comparison_lines(comparisons: Sequence[PairedComparison]) -> list[str]:
+def comparison_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> list[str]:
     tested = [one for one in comparisons if one.has_interval]
     lines = [_comparison_line(one) for one in tested]
     if len(tested) > 1:
         lines.append(f"These intervals are wide enough for all {len(tested):,} to hold together.")
-    if tested or not comparisons:
+    if tested or not comparisons or summary.view.shortfall:
         return lines
     if any(len(one.pairs) > 1 for one in comparisons):
         return ["These runs are too old to compare without their data. Run the sweep again."]
@@ -224,7 +231,7 @@ def _comparison_line(comparison: PairedComparison) -> str:
 
 def closing_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> list[str]:
     """What a terminal shows under the table: the answer, and the first few comparisons."""
-    lines = comparison_lines(comparisons)
+    lines = comparison_lines(summary, comparisons)
     if len(lines) > MOST_LINES:
         lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more in the report."]
     return answer_lines(summary, comparisons) + lines

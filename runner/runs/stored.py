@@ -18,7 +18,18 @@ from runner.tracking.location import Location
 
 
 def one_run(location: Location, reference: str) -> FinishedRun:
-    return the_one(select(location, [reference]), reference)
+    """The only run, or the winner of a sweep that has just one."""
+    selection = select(location, [reference])
+    summary, shortfall = Summary(selection.runs, selection.view), selection.view.shortfall
+    if len(summary.runs) == 1 and not shortfall:
+        return summary.runs[0]
+    if len(summary.rankings) != 1 or not summary.winners:
+        has = f"only {shortfall}, and " if shortfall else ""
+        raise BadInput(
+            f"{reference} is a sweep with {has}no single winner. Name one of its runs: "
+            "`neuron compare --each` lists them."
+        )
+    return summary.winners[0]
 
 
 def select(location: Location, references: Sequence[str]) -> Selection:
@@ -39,20 +50,6 @@ def complete_stored(location: Location, runs: list[FinishedRun]) -> None:
 
     if len(runs) > 1 or runs[0].has_trials:
         complete(runs, safe_spec)
-
-
-def the_one(selection: Selection, name: str) -> FinishedRun:
-    """The only run, or the winner of a sweep that has just one."""
-    summary = Summary(selection.runs, selection.view)
-    if len(summary.runs) == 1 and not selection.view.shortfall:
-        return summary.runs[0]
-    if len(summary.rankings) != 1 or not summary.winners:
-        has = f"only {selection.view.shortfall}, and " if selection.view.shortfall else ""
-        raise BadInput(
-            f"{name} is a sweep with {has}no single winner. Name one of its runs: "
-            "`neuron compare --each` lists them."
-        )
-    return summary.winners[0]
 
 
 def document_of(location: Location, run: FinishedRun) -> ResultFile:

@@ -37,8 +37,9 @@ def select(
                 f"{location} has no experiment {experiment!r}. {nearest(experiment, known)}"
             )
         ids = list(known.values()) if experiment is None else [known[experiment]]
-        runs = _without_lost_repeats(location, reader.results(search(location, ids, FINISHED)))
-        view = View(shortfall=_total(_unfinished_sweeps(reader, ids)))
+        runs = reader.results(search(location, ids, FINISHED))
+        view = View(shortfall=_total(_partial_sweeps(reader, ids, {run.run_id for run in runs})))
+        runs = _without_lost_repeats(location, runs)
         selections.append(Selection(runs[::-1], experiment or "All runs", view))
     reader.warn()
     if not any(selection.runs for selection in selections):
@@ -51,24 +52,22 @@ def select(
     return Selection(runs, f"{len(runs)} runs", View(shortfall=_total(shortfalls)))
 
 
-def _unfinished_sweeps(reader: Reader, experiments: list[str]) -> list[Shortfall]:
-    """What was stopped or had failed runs, unless a later sweep has taken up its work."""
-    parents = list(search(reader.location, experiments, f"tags.{KIND_TAG} = 'sweep'"))
-    while parents and parents[-1].data.metrics.get("runs_failed") == 0:
-        parents.pop()  # it ran to its end, and has no earlier sweep to take up
+def _partial_sweeps(reader: Reader, experiments: list[str], present: set[str]) -> list[Shortfall]:
+    """What each sweep lacks, unless a later sweep has taken up its work."""
     shortfalls = []
     taken_up: set[str | None] = set()  # the commands and the runs of later sweeps
-    for parent in parents:  # the newest first
-        command = parent.data.tags.get("command")
-        if parent.data.metrics.get("runs_failed") != 0 and command not in taken_up:
+    for parent in search(reader.location, experiments, f"tags.{KIND_TAG} = 'sweep'"):
+        command, listed = parent.data.tags.get("command"), []
+        with contextlib.suppress(Lost):
+            listed = _read_sweep(reader.location, parent)["runs"]
+        looks_whole = parent.data.metrics.get("runs_failed") == 0 and present.issuperset(listed)
+        if not looks_whole and command not in taken_up:
             sweep = _select_sweep(reader, parent)
             ids = {run.run_id for run in sweep.runs}
             if sweep.view.shortfall and ids and ids.isdisjoint(taken_up):
                 name = f"Sweep {parent.info.run_id[:8]}"
                 shortfalls.append(replace(sweep.view.shortfall, name=name))
-        taken_up.add(command)
-        with contextlib.suppress(Lost):
-            taken_up.update(_read_sweep(reader.location, parent)["runs"])
+        taken_up.update((command, *listed))
     return shortfalls
 
 

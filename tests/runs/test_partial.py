@@ -46,8 +46,9 @@ def test_a_sweep_with_deleted_runs(store):
     text = inside("compare", "last").stdout
     assert "3 of 4 runs" in text and "Best on and: epochs=100" in text
     store.client.delete_run(second.info.run_id)
-    text = inside("compare", "last").stdout
-    assert "2 of 4 runs" in text and "Best" not in text
+    for runs in ([], ["last"]):
+        text = inside("compare", *runs).stdout
+        assert "2 of 4 runs" in text and "Best" not in text
 
 
 def test_a_stopped_sweep_until_it_is_finished(store):

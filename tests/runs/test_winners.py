@@ -15,6 +15,8 @@ from runner.datasets.preparation import prepare
 
 OVERFITTING = ["dataset=blobs", "dataset.separation=2", "dataset.size=30", "neuron=sigmoid"]
 OVERFITTING += ["dataset.degree=1,5", "training.epochs=300", "seed=0,1"]
+BARELY = "dataset=blobs dataset.size=30 dataset.separation=6 neuron=sigmoid"
+BARELY += " neuron.weights=[1,-0.9] training.learning_rate=0.001"
 
 
 def test_the_setting_that_overfits_loses_and_its_runs_stay_as_they_are():
@@ -97,6 +99,9 @@ def test_single_runs_are_scored_when_they_meet(store):
             "dataset=spam neuron=sigmoid training.epochs=0,5 rank_by=updates",
             "Best on spam: epochs=5",
         ),
+        (BARELY + " training.epochs=1,1000 folds=2 rank_by=updates", "Best on blobs: epochs=1000"),
+        ("training.epochs=0,100 rank_by=recall", "Best on and: epochs=100 (train_recall 1)."),
+        ("training.patience=null,50", "Best on and: patience=null"),
         ("dataset=xor training.epochs=1,100 rank_by=updates", "as no setting learned"),
         ("dataset=spam training.learning_rate=0.1,1 rank_by=loss", "lower a step's loss"),
     ],
@@ -119,3 +124,11 @@ def test_unlike_things_do_not_compete(store):
         inside("run", "dataset=file", "dataset.path=marks.csv", f"neuron={neuron}", "analysis=none")
     table = records(inside("compare", "--filter", "dataset=file", "--format", "csv"))
     assert len(table) == 2 and "best" not in table[0]
+
+
+def test_runs_picked_by_their_test_rows_get_no_claims(store):
+    inside("run", "-m", *OVERFITTING, "analysis=none")
+    assert "Best" in inside("compare", "--filter", "seed=0").stdout
+    worst = min(run.data.metrics["test_accuracy"] for run in store.results())
+    text = inside("compare", "--filter", f"test_accuracy>{worst}").stdout
+    assert "±" in text and "[" not in text and "Best" not in text
