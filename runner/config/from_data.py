@@ -17,6 +17,7 @@ from runner.settings import AUTO
 
 FOLLOW_DATA = ("training.learning_rate", "training.epochs", "neuron.bias")
 _STAND_IN = 0.01  # the rate until the rows are read; if they cannot be, the run says why
+_TRIALS_LOOKED_AT = 10  # a row is then almost sure to have been a training row
 
 
 class DataDefaults:
@@ -72,9 +73,12 @@ class DataDefaults:
         return self._gate_inputs[source]
 
     def _lengths_of(self, spec: RunSpec) -> Lengths:
-        key = spec.dataset, spec.seed
+        """The first trial's, with the longest row that any of the first few trials trains on."""
+        key = spec.dataset, spec.seed, min(spec.repeats, _TRIALS_LOOKED_AT)
         if key not in self._lengths:
-            self._lengths[key] = Lengths.of(prepare(*key).examples)
+            trials = (prepare(spec.dataset, spec.seed, trial) for trial in range(key[2]))
+            found = [Lengths.of(data.examples) for data in trials]
+            self._lengths[key] = replace(found[0], longest=max(one.longest for one in found))
         return self._lengths[key]
 
 

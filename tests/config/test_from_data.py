@@ -11,6 +11,7 @@ from support import inside, records, write
 import runner
 from runner.config.plan import make_plan
 from runner.datasets.own import Given
+from runner.datasets.preparation import prepare
 from runner.runs.compute import compute
 
 
@@ -116,3 +117,10 @@ def test_an_assignment_follows_the_students_copy_of_the_rows(store):
         "verify", "a.zip", "b.zip", "--against", "task.yaml", "--format", "csv", status=1
     )
     assert [row["verdict"] for row in records(marks)] == ["identical", "wrong set-up"]
+
+
+def test_an_outlier_that_only_a_later_trial_trains_on_does_not_diverge():
+    x, y = clouds(400, 2, 3)
+    dataset = make_plan([], given=Given((x, y))).jobs[0].spec.dataset
+    x[prepare(dataset, 0).rows[-1], 0] = 1e4  # a test row of the first trial
+    assert runner.run("neuron=adaline", "repeats=4", x=x, y=y).outcome == "completed"
