@@ -110,7 +110,9 @@ def is_own(spec: ModuleSpec | None) -> bool:
         return False
     if spec.submodule_search_locations is not None:  # a package
         return not any(map(_is_installed, spec.submodule_search_locations))
-    return spec.has_location and not _is_installed(str(spec.origin))
+    # MLflow loads a model's file under a made-up name, perhaps on another thread just now.
+    is_importable = spec.has_location and Path(str(spec.origin)).stem == spec.name
+    return is_importable and not _is_installed(str(spec.origin))
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """A user's own code gives the same numbers each time, and is never stale."""
 
 import importlib
+import importlib.util
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from runner.analysis.steps import replay
 from runner.config.spec import resolve
 from runner.datasets import preparation
 from runner.examples import Examples
+from runner.isolation import isolated
 from runner.neurons.fitting import fit
 from runner.neurons.state import Recording
 from runner.user_code import is_self_contained
@@ -253,3 +255,10 @@ def test_a_sweep_reuses_only_self_contained_code(store):
 
     assert [stored_runs_after(PERCEPTRON_RULE) for _ in range(2)] == [2, 2]
     assert [stored_runs_after("import os" + PERCEPTRON_RULE) for _ in range(2)] == [4, 6]
+
+
+def test_a_file_that_a_library_loaded_by_its_path_stays_among_the_modules(monkeypatch):
+    spec = importlib.util.spec_from_file_location("model_1234", write("model.py", ""))
+    monkeypatch.setitem(sys.modules, spec.name, importlib.util.module_from_spec(spec))
+    with isolated(0):
+        assert spec.name in sys.modules
