@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from support import (
-    PERCEPTRON_RULE,
     Store,
     free_port,
     inside,
@@ -106,22 +105,17 @@ def test_slurm_takes_batches_and_not_single_runs(cluster, store):
 
 @pytest.mark.system
 def test_a_lost_batch_is_named_and_the_same_command_completes_it(cluster, store):
-    dies_once = """
+    dies_in_the_second_batch = """
         import os, signal
-        if learning_rate == 3 and "SLURM_JOB_ID" in os.environ and os.path.exists("fault"):
-            os.kill(os.getpid(), signal.SIGKILL)
-    """.replace("\n    ", "\n").rstrip()
-    write("rule.py", PERCEPTRON_RULE.replace(":\n", f":{dies_once}\n", 1))
+        def load():
+            if os.environ.get("SLURM_ARRAY_TASK_ID") == "1" and os.path.exists("fault"):
+                os.kill(os.getpid(), signal.SIGKILL)
+            return [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+    """
+    write("data.py", dies_in_the_second_batch)
     write("fault", "")
-    words = (
-        "run",
-        "-m",
-        "neuron=custom",
-        "neuron.file=rule.py",
-        "training.learning_rate=range(1,7)",
-        "runs_per_job=2",
-        *SLURM,
-    )
+    words = ["run", "-m", "dataset=custom", "dataset.file=data.py", *SLURM]
+    words += ["training.learning_rate=range(1,7)", "runs_per_job=2"]
     said = neuron(*words, status=1).stderr
     assert "learning_rate=3.0; learning_rate=4.0: batch 2 of 3 was lost" in said
     Path("fault").unlink()

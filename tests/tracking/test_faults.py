@@ -230,6 +230,7 @@ def test_a_default_run_opens_no_connection(tmp_path):
 def test_compare_sees_all_of_ten_thousand_runs(store):
     """Copies of one run's rows: writing them through the client would take two minutes."""
     runner.run(track=True, analysis="none")
+    sql("DELETE FROM tags WHERE key = 'runner_seal'")  # it would show the copies as edited
     numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9999)"
     for table in ("runs", "tags", "params", "latest_metrics"):
         columns = [row[1] for row in sql(f"PRAGMA table_info({table})")]
