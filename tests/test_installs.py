@@ -54,5 +54,5 @@ def test_the_lectures_run(source, way, tmp_path):
     home = call(python, "-c", "import runner; print(runner.__file__)", cwd="lab")
     assert Path(home).is_relative_to(source if way == "editable" else tmp_path)
     said = call(python.with_name("neuron"), "run", "-m", "experiment=lectures", cwd="lab")
-    assert "Best on fashion: perceptron" in said
+    assert "Best on fashion: sigmoid (held_out_accuracy" in said
     assert len(Store("lab").results()) == 12
