@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runner.analysis.sampling import Sampling
-from runner.config.from_data import FOLLOW_DATA
 from runner.config.params import Settings, describe
 
 
@@ -32,11 +31,9 @@ class FinishedRun:
         return "epochs_std" in self.metrics
 
 
-def setting_of(settings: Settings, chosen: Sequence[str]) -> frozenset[tuple[str, object]]:
+def setting_of(settings: Settings) -> frozenset[tuple[str, object]]:
     """What all the seeds of one setting share. A default may follow each seed's training rows."""
-    varying = ["seed"]
-    if "dataset.target" in settings:  # the user's own table
-        varying += [key for key in FOLLOW_DATA if key not in chosen]
+    varying = ("seed", *settings.get("from_rows", ()))
     return frozenset(item for item in settings.items() if item[0] not in varying)
 
 

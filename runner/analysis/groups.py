@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from runner.analysis.finished import FinishedRun
 from runner.analysis.statistics import Spread, Trials, spread
 from runner.config.params import Settings
+from runner.config.rates import MOST_EPOCHS
+from runner.config.spec import EPOCHS
 from runner.names import HELD_OUT, MEASURES
 
 
@@ -61,6 +63,8 @@ class Group:
             return found
         trials, variance = measured
         most_epochs = max(run.settings["training.epochs"] for run in runs)
+        if EPOCHS in self.settings.get("from_rows", ()):
+            most_epochs = max(most_epochs, MOST_EPOCHS)
         low, high = trials.interval(found.mean, variance, most_epochs)
         return replace(found, ci_low=low, ci_high=high)
 

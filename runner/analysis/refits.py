@@ -6,8 +6,7 @@ from typing import Any
 from runner.analysis.result import Result
 from runner.config.defaults import merged, nested, shipped
 from runner.config.params import as_text
-from runner.config.spec import RunSpec, resolve
-from runner.datasets.own import OwnTable
+from runner.config.spec import EPOCHS, RATE, RunSpec, resolve
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput, Failure
 from runner.neurons.fitting import fit
@@ -61,12 +60,11 @@ class Refits:
         spec, pinned = self.result.spec, dict(change)
         if "neuron.weights" in change and spec.dataset.scale == "none":
             pinned.setdefault("dataset.scale", "none")  # typed weights had turned scaling off
-        follows_rows = isinstance(spec.dataset, OwnTable) and not spec.learner.is_step
-        if follows_rows and any(key.startswith(_DECIDE_THE_RATE) for key in change):
+        if RATE in (spec.from_rows or ()) and any(k.startswith(_DECIDE_THE_RATE) for k in change):
             training, usual = spec.learner.training, shipped("dataset/file")["usual"]["other"]
-            pinned.setdefault("training.learning_rate", training.learning_rate)
+            pinned.setdefault(RATE, training.learning_rate)
             if training.epochs != usual["epochs"]:  # only the default rate brings more epochs
-                pinned.setdefault("training.epochs", training.epochs)
+                pinned.setdefault(EPOCHS, training.epochs)
         return pinned
 
     def _refit(self, change: Change) -> Remedy | None:

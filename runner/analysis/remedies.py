@@ -7,9 +7,9 @@ import numpy as np
 from runner.analysis.activations import training_sample
 from runner.analysis.refits import Change
 from runner.analysis.result import Result
+from runner.config.spec import RATE
 from runner.neurons.fast.units import class_factors
 
-RATE = "training.learning_rate"
 _SCALE = {"dataset.scale": "standard"}
 _LIMITS = {
     "update_limit": "training.max_updates",

@@ -8,6 +8,7 @@ from runner.analysis.finished import FinishedRun, View, setting_of
 from runner.analysis.groups import Group
 from runner.analysis.ranking import Ranking, rank
 from runner.config.params import describe, names_dataset
+from runner.errors import BadInput
 
 _SECTIONS = ("dataset", "neuron", "activation", "training")
 
@@ -35,13 +36,13 @@ class Summary:
             if each:
                 setting: object = run
             elif group_by is None:
-                setting = (run.version, setting_of(run.settings, run.chosen))
+                setting = (run.version, setting_of(run.settings))
             else:
                 setting = tuple(map(run.settings.get, group_by))
             groups.setdefault(setting, Group([])).runs.append(run)
         self.groups = list(groups.values())
         for group in self.groups if group_by else ():
-            settings = {(run.version, setting_of(run.settings, run.chosen)) for run in group.runs}
+            settings = {(run.version, setting_of(run.settings)) for run in group.runs}
             group.is_one_setting = len(settings) == 1
 
     def _varying_keys(self) -> list[str]:
@@ -90,6 +91,16 @@ class Summary:
     def winners(self) -> list[FinishedRun]:
         """The first run of the best setting on each dataset."""
         return [ranking.winner.first for ranking in self.rankings if ranking.winner]
+
+    def one_run(self, name: str, remedy: str) -> FinishedRun:
+        """The only run, or the winner of a sweep that has just one."""
+        shortfall = self.view.shortfall
+        if len(self.runs) == 1 and not shortfall:
+            return self.runs[0]
+        if len(self.rankings) != 1 or not self.winners:
+            has = f"only {shortfall}, and " if shortfall else ""
+            raise BadInput(f"{name} is a sweep with {has}no single winner. {remedy}")
+        return self.winners[0]
 
     @functools.cached_property
     def hardest_first(self) -> list[Ranking]:

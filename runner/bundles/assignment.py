@@ -10,6 +10,7 @@ from runner.bundles.archive import Bundle
 from runner.config.composition import assign
 from runner.config.defaults import merged
 from runner.config.expectations import Expectation
+from runner.config.folders import GROUPS
 from runner.config.from_data import DataDefaults
 from runner.config.grid import Axis
 from runner.config.jobs import Job
@@ -32,7 +33,7 @@ from runner.runs.completing import complete
 from runner.runs.expecting import check_expectations
 from runner.settings import settings_of
 
-_NEVER_COMPARED = {"training.trace", "dataset.label", "neuron.label", "activation.label"}
+_NEVER_COMPARED = {"training.trace", "from_rows", *(f"{group}.label" for group in GROUPS)}
 _AFTER_LOADING = {f"dataset.{key}" for key in (*settings_of(DatasetSpec), "test_fraction")}
 # A student with version 0.1 had these defaults for a table, whatever its rows.
 _USUAL_IN_FORMAT_1 = {"sigmoid": {"learning_rate": 0.01}, "other": {"learning_rate": 0.0002}}

@@ -24,16 +24,14 @@ def winner_of(path: Path) -> ResultFile:
         bundle = archive.read(path)
         selection = bundle.selection()
         runs, view = selection.runs, replace(selection.view, holds_out=True)
-        if Summary(runs, view).unscored:
-            _score(path, bundle, runs)
-        if Summary(runs, view).unscored:  # an old bundle with code keeps the winner that it had
-            view = selection.view
         summary = Summary(runs, view)
-        winners = runs if len(runs) == 1 and not view.shortfall else summary.winners
-        if len(winners) != 1 or len(summary.rankings) != 1:
-            has = f"only {view.shortfall}, and " if view.shortfall else ""
-            raise BadInput(f"Its sweep has {has}no single winner. Ask for a bundle of one run.")
-        document = bundle.documents[runs.index(winners[0])]
+        if summary.unscored:
+            _score(path, bundle, runs)
+            summary = Summary(runs, view)
+        if summary.unscored:  # an old bundle with code keeps the winner that it had
+            summary = bundle.summary()
+        winner = summary.one_run("It", "Ask for a bundle of one run.")
+        document = bundle.documents[summary.runs.index(winner)]
         if document["config"]["activation"]["file"]:
             raise BadInput("It has an activation in Python, which is not run from a bundle.")
         Predictor(document)

@@ -1,23 +1,20 @@
 """Defaults that follow from the user's own table. A truth table is a gate, and rates suit rows."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from runner.config import defaults
 from runner.config.defaults import Config, dotted, merged, nested
-from runner.config.rates import Lengths, suited_bias, suited_training
-from runner.config.spec import RunSpec, spec_of
+from runner.config.rates import Lengths, suited
+from runner.config.spec import BIAS, EPOCHS, RATE, RunSpec, spec_of
 from runner.datasets import DATASETS
 from runner.datasets.own import Given, OwnTable
 from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput, Failure
 from runner.settings import AUTO
 
-FOLLOW_DATA = ("training.learning_rate", "training.epochs", "neuron.bias")
 _STAND_IN = 0.01  # the rate until the rows are read; if they cannot be, the run says why
-_TRIALS_LOOKED_AT = 10  # a row is then almost sure to have been a training row
 
 
 class DataDefaults:
@@ -25,6 +22,7 @@ class DataDefaults:
 
     def __init__(self, given: Given | None = None) -> None:
         self.given = given
+        self.undecided: dict[RunSpec, list[str]] = {}  # what waits for a table that cannot be read
         self._gate_inputs: dict[object, int] = {}
         self._lengths: dict[object, Lengths] = {}
 
@@ -43,26 +41,27 @@ class DataDefaults:
         if not issubclass(DATASETS[filled["dataset"]["name"]], OwnTable):
             return defaults.decide(config, follow)
 
-        def under(usual: Config) -> Config:
-            return defaults.decide(merged(config, {"dataset": {"usual": usual}}), follow)
+        def under(usual: Config, **more: Any) -> Config:
+            return defaults.decide(merged(config, {"dataset": {"usual": usual}}) | more, follow)
 
         line = filled["activation"]["usual"]["rates"]
-        stand_in: Config = {}
+        usual: Config = {}
         if filled["dataset"]["usual"].get(line, {}).get("learning_rate") == AUTO:
-            stand_in = {line: {"learning_rate": _STAND_IN}}
-        decided = under(stand_in)
+            usual = {line: {"learning_rate": _STAND_IN}}
+        decided = under(usual)
         spec = self.spec(decided)
-        with contextlib.suppress(BadInput, Failure, ArithmeticError):
+        keys = _left_to_rows(filled, line, spec)
+        try:
             if inputs := self._inputs_of_gate(spec):
                 return under(_as_for_a_gate(filled, inputs))
-            suited: Config = {}
-            if stand_in and rate_is_default(filled):
-                suited[line] = suited_training(self._lengths_of(spec), spec.learner)
-            if filled["neuron"]["bias"] == AUTO:
-                suited["bias"] = suited_bias(self._lengths_of(spec), spec.learner)
-            if suited:
-                return under(merged(stand_in, suited))
-        return decided
+            values = suited(self._lengths_of(spec), spec.learner) if keys else {}
+        except (BadInput, Failure, ArithmeticError):
+            self.undecided[spec] = keys
+            return decided
+        places = {RATE: f"{line}.learning_rate", EPOCHS: f"{line}.epochs", BIAS: "bias"}
+        for key in keys:
+            usual = merged(usual, nested(places[key], values[key]))
+        return under(usual, from_rows=filled["from_rows"] or keys) if keys else decided
 
     def _inputs_of_gate(self, spec: RunSpec) -> int:
         """The number of inputs if the table is a complete truth table, and else 0."""
@@ -73,18 +72,25 @@ class DataDefaults:
         return self._gate_inputs[source]
 
     def _lengths_of(self, spec: RunSpec) -> Lengths:
-        """The first trial's, with the longest row that any of the first few trials trains on."""
-        key = spec.dataset, spec.seed, min(spec.repeats, _TRIALS_LOOKED_AT)
+        key = spec.dataset, spec.seed
         if key not in self._lengths:
-            trials = (prepare(spec.dataset, spec.seed, trial) for trial in range(key[2]))
-            found = [Lengths.of(data.examples) for data in trials]
-            self._lengths[key] = replace(found[0], longest=max(one.longest for one in found))
+            self._lengths[key] = Lengths.of(prepare(spec.dataset, spec.seed).examples)
         return self._lengths[key]
 
 
-def rate_is_default(config: Config) -> bool:
-    default = defaults.shipped("training/default")["learning_rate"]
-    return defaults.section(config, "training").get("learning_rate", AUTO) in (default, AUTO)
+def _left_to_rows(filled: Config, line: str, spec: RunSpec) -> list[str]:
+    """The settings that nobody has given a value, neither directly nor under `usual`."""
+    training, ours = filled["training"], defaults.defaults_for(filled)
+    usual, our_usual = (c["dataset"]["usual"].get(line, {}) for c in (filled, ours))
+    keys = []
+    is_default = {key: training[key] == ours["training"][key] for key in ours["training"]}
+    if is_default["learning_rate"] and usual.get("learning_rate") == AUTO:
+        keys.append(RATE)
+        if is_default["epochs"] and usual["epochs"] == our_usual["epochs"]:
+            keys.append(EPOCHS)
+    if filled["neuron"]["bias"] == AUTO and spec.learner.cut:
+        keys.append(BIAS)
+    return keys
 
 
 def _as_for_a_gate(filled: Config, inputs: int) -> Config:

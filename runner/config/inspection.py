@@ -7,16 +7,23 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from runner.config.composition import overrides_for, own_hydra
+from runner.config.defaults import merged, nested
 from runner.config.folders import ROOT
 from runner.config.hydra_private import print_info
 from runner.config.plan import Plan
 from runner.errors import BadInput, nearest, without_credentials
+from runner.settings import AUTO
 
 
 def config_text(plan: Plan, which: str, package: str | None) -> str:
     """Show each job as it would run (`job`), Hydra's own settings (`hydra`), or both (`all`)."""
     options = dataclasses.asdict(plan.options)
-    configs: list[Any] = [job.spec.as_config() | options for job in plan.jobs]
+    configs: list[Any] = []
+    for job in plan.jobs:
+        config = job.spec.as_config() | options
+        for key in plan.maker.data.undecided.get(job.spec, ()):
+            config = merged(config, nested(key, AUTO))
+        configs.append(config)
     if which != "job":
         launcher = plan.launcher.overrides if plan.launcher else ()
         own = plan.maker.composer.by_hydra(plan.first_choices, launcher).hydra

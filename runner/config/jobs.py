@@ -11,11 +11,10 @@ from runner.config import defaults
 from runner.config.composition import Composer, Composition, assign
 from runner.config.defaults import Config, merged, nested, section
 from runner.config.folders import CHOICES, GROUPS
-from runner.config.from_data import DataDefaults, rate_is_default
+from runner.config.from_data import DataDefaults
 from runner.config.grid import Grid
 from runner.config.params import as_text, describe
 from runner.config.spec import Options, RunSpec, all_settings
-from runner.datasets.own import OwnTable
 from runner.errors import Inapplicable
 from runner.settings import AUTO, settings_of
 
@@ -97,8 +96,7 @@ class JobMaker:
         decided = self.data.decide(config, partial(self.composer.interpolate, composition))
         spec = self.data.spec(decided)
         job = Job(spec, _chosen(config, composition.config, spec), composition.picked)
-        follows_rows = isinstance(spec.dataset, OwnTable) and not spec.learner.is_step
-        if not (follows_rows or re.search(r"\$\{[^}]*seed", repr(config))):
+        if not (spec.from_rows or re.search(r"\$\{[^}]*seed", repr(config))):
             self._for_any_seed[others] = job
         return job
 
@@ -131,9 +129,7 @@ def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
             if key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
                 keys.append(f"{name}.{key}")
     # What follows from the rows does so anywhere, and differently for each seed.
-    usual = config["dataset"].get("usual", {}).get(config["activation"]["usual"]["rates"], {})
-    if usual.get("learning_rate") == AUTO and rate_is_default(config):
-        keys = [key for key in keys if key != "training.learning_rate"]
-    if config["neuron"].get("bias") == AUTO:
-        keys = [key for key in keys if key != "neuron.bias"]
-    return tuple(keys)
+    followed = (
+        (*spec.from_rows, "from_rows") if spec.from_rows and not config.get("from_rows") else ()
+    )
+    return tuple(key for key in keys if key not in followed)

@@ -2,16 +2,19 @@
 
 import decimal
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from runner.config.defaults import shipped
+from runner.config.spec import BIAS, EPOCHS, RATE, RunSpec
 from runner.examples import Examples, Floats, Labels
 from runner.neurons.specs import Learner
 
 _CALM = 0.5  # a larger one learns sooner, and leaves the weights swinging more
 _ARRIVAL = 5.0  # after this journey, the bias is within exp(-5) of where it is going
-_MOST_EPOCHS, _MOST_WORK = 10_000, 3 * 10**9
+MOST_EPOCHS, _MOST_WORK = 10_000, 3 * 10**9
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,24 @@ def _journey(x: Floats, y: Labels) -> float:
     return journey
 
 
-def suited_training(lengths: Lengths, learner: Learner) -> dict[str, float]:
+def suited(lengths: Lengths, learner: Learner) -> dict[str, Any]:
+    """The value of each setting that can follow the rows."""
+    rate, epochs = _rate_and_epochs(lengths, learner)
+    return {RATE: rate, EPOCHS: epochs, BIAS: _bias(lengths, learner)}
+
+
+def learner_for(spec: RunSpec, examples: Examples) -> Learner:
+    """The learner of a further trial or fold. The first one's rows include this one's test rows."""
+    if spec.from_rows is None:
+        return spec.learner
+    learner, values = spec.learner, suited(Lengths.of(examples), spec.learner)
+    for key in spec.from_rows:
+        part, _, name = key.partition(".")
+        learner = replace(learner, **{part: replace(getattr(learner, part), **{name: values[key]})})
+    return learner
+
+
+def _rate_and_epochs(lengths: Lengths, learner: Learner) -> tuple[float, int]:
     """A rate at which no row overshoots and the weights settle, and enough epochs for that rate."""
     training, bend = learner.training, _bend(learner)
     if training.class_weight == "balanced":
@@ -70,9 +90,9 @@ def suited_training(lengths: Lengths, learner: Learner) -> dict[str, float]:
     rate = float(decimal.Context(1, decimal.ROUND_DOWN).create_decimal(f"{rate:.9g}"))
 
     needed = lengths.journey / (rate * bend * math.ceil(lengths.rows / batch))
-    affordable = min(_MOST_EPOCHS, _MOST_WORK // (lengths.rows * (lengths.width + 30)))
+    affordable = min(MOST_EPOCHS, _MOST_WORK // (lengths.rows * (lengths.width + 30)))
     epochs = min(100 * math.ceil(needed / 100), affordable)
-    return {"learning_rate": rate, "epochs": max(training.epochs, epochs)}
+    return rate, max(epochs, shipped("dataset/file")["usual"]["other"]["epochs"])
 
 
 def _bend(learner: Learner) -> float:
@@ -86,7 +106,7 @@ def _bend(learner: Learner) -> float:
     return float(f"{(below - above) / (2 * step):.3g}")
 
 
-def suited_bias(lengths: Lengths, learner: Learner) -> float:
+def _bias(lengths: Lengths, learner: Learner) -> float:
     """On wide rows a ReLU fits the rows before its bias has moved, and then fails on new ones."""
     is_wide = lengths.width >= max(32, lengths.rows / 2)
     return round(lengths.positive_share, 2) if learner.cut and is_wide else 0.0

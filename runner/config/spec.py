@@ -30,6 +30,7 @@ from runner.settings import (
 )
 
 RANKINGS = ("accuracy", "f1", "roc_auc", "precision", "recall", "loss", "updates", "epochs")
+RATE, EPOCHS, BIAS = "training.learning_rate", "training.epochs", "neuron.bias"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,10 @@ class RunSpec:
     repeats: int = setting(whole(1, 10**6), "independent trials inside one run")
     folds: int | None = setting(
         NULL | whole(2, 1000), "stratified cross-validation on the training rows"
+    )
+    from_rows: tuple[str, ...] | None = setting(
+        NULL | list_of(one_of(RATE, EPOCHS, BIAS), f"a list of {RATE}, {EPOCHS} and {BIAS}"),
+        "the defaults that each trial and fold takes from its own training rows; set for you",
     )
 
     def as_config(self) -> Config:

@@ -144,6 +144,8 @@ def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedCo
     if ranking.winner is None:
         return f"Best on {ranking.dataset}: none, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
+    if len(ranking.groups) == 1:
+        return f"On {ranking.dataset}, only one setting was tried ({reason})."
     if ranking.won_by_epochs:
         reason += ", then fewer epochs"
     line = f"Best on {ranking.dataset}: {summary.name_of(ranking.winner, ranking)} ({reason})."

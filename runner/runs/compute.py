@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from runner.analysis.metrics import classification_metrics
 from runner.analysis.result import Result
 from runner.analysis.sampling import sampling_of
 from runner.analysis.statistics import Trials, spread
-from runner.config.spec import RunSpec
+from runner.config.rates import MOST_EPOCHS, learner_for
+from runner.config.spec import EPOCHS, RunSpec
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
 from runner.examples import Examples, Floats
@@ -19,6 +21,7 @@ from runner.model.prediction import model_of
 from runner.names import HELD_OUT, TRIAL_METRICS, listed
 from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import Stop
+from runner.neurons.specs import Learner
 
 
 class Stopped(Exception):
@@ -41,15 +44,16 @@ def check_data(spec: RunSpec, data: Data) -> None:
 
 
 def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
-    def trial(number: int, fold: tuple[int, int] | None = None) -> tuple[Data, Fit]:
+    def trial(number: int, fold: tuple[int, int] | None = None) -> tuple[Data, Fit, Learner]:
         data = prepare(spec.dataset, spec.seed, number, fold)
         check_data(spec, data)
-        fitted = fit(spec.learner, data.examples, spec.seed, number, stop=stop)
+        learner = learner_for(spec, data.examples) if number or fold else spec.learner
+        fitted = fit(learner, data.examples, spec.seed, number, stop=stop)
         if stop:
             raise Stopped
-        return data, fitted
+        return data, fitted, learner
 
-    data, first = trial(0)
+    data, first, _ = first_trial = trial(0)
     sampling = sampling_of(spec, data)
     if sampling.trials == 1:
         metrics = _metrics(spec, data, first)
@@ -59,13 +63,18 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
     count = sampling.trials
     values = {name: np.full(count, np.nan) for name in TRIAL_METRICS}
     outcomes: list[str] = []
-    curves = _MeanCurves(spec.learner.training.epochs)
+    learners: list[Learner] = []
+    most_epochs = spec.learner.training.epochs
+    if EPOCHS in (spec.from_rows or ()):
+        most_epochs = max(most_epochs, MOST_EPOCHS)
+    curves = _MeanCurves(most_epochs)
     for number in range(spec.repeats):
         for fold in folds:
-            one_data, one_fit = trial(number, fold) if number or fold else (data, first)
+            one_data, one_fit, learner = trial(number, fold) if number or fold else first_trial
             for name, value in _metrics(spec, one_data, one_fit).items():
                 values[name][len(outcomes)] = value
             outcomes.append(one_fit.outcome)
+            learners.append(learner)
             curves.add(one_fit.curves)
 
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
@@ -76,7 +85,7 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
         metrics[name] = found.mean
         if found.std is not None and found.median is not None:
             low, high = Trials(name, len(measured), sampling).interval(
-                found.mean, found.std * found.std, spec.learner.training.epochs
+                found.mean, found.std * found.std, most_epochs
             )
             metrics |= {f"{name}_std": found.std, f"{name}_median": found.median}
             metrics |= {f"{name}_ci_low": low, f"{name}_ci_high": high}
@@ -87,6 +96,8 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
     trials: dict[str, list[Any]] = {"trial": [i // len(folds) for i in range(count)]}
     if spec.folds:
         trials["fold"] = [i % spec.folds for i in range(count)]
+    for key in spec.from_rows or ():
+        trials[key] = list(map(attrgetter(key), learners))
     trials |= {"outcome": outcomes} | {name: column.tolist() for name, column in values.items()}
     outcome = outcomes[0] if len(set(outcomes)) == 1 else "mixed"
     if "diverged" in (first.outcome, *outcomes):
@@ -103,7 +114,7 @@ def held_out_scores(spec: RunSpec, stop: Stop | None = None) -> dict[str, float]
         # The fold stands in for the test rows, so that patience cannot watch it.
         whole, (train, end, _) = data.examples, data.examples.ends
         rows = Examples(whole.x[:end], whole.y[:end], (train, train, end), whole.divisor)
-        fitted = fit(spec.learner, rows, spec.seed, stop=stop)
+        fitted = fit(learner_for(spec, rows), rows, spec.seed, stop=stop)
         if stop:
             raise Stopped
         for name, value in _metrics(spec, replace(data, examples=rows), fitted).items():

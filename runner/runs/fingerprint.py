@@ -3,10 +3,8 @@
 import functools
 from dataclasses import replace
 
-from runner.config.from_data import FOLLOW_DATA
 from runner.config.jobs import Job
 from runner.config.spec import RunSpec
-from runner.datasets.own import OwnTable
 from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput
 from runner.files import source_hash
@@ -20,7 +18,7 @@ def code_hash() -> str:
     """A hash of the code that turns settings and a table into numbers."""
     training = ("examples.py", "streams.py", "neurons/**/*.py", "datasets/**/*.py")
     own_code = ("isolation.py", "user_code.py")
-    scoring = ("runs/compute.py", "model/*.py", "analysis/metrics.py")
+    scoring = ("runs/compute.py", "config/rates.py", "model/*.py", "analysis/metrics.py")
     intervals = ("analysis/statistics.py", "analysis/sampling.py")
     return source_hash(*training, *own_code, *scoring, *intervals)
 
@@ -64,9 +62,7 @@ class Fingerprinter:
             version = short_hash(digest, code_hash(), own_sources(spec))
             self._settings[setting] = short_hash(version, setting.as_config()), version[:8]
         fingerprint, version = self._settings[setting]
-        # A rate that followed from the rows belongs to another setting than the same rate typed.
-        typed = [key in job.chosen for key in FOLLOW_DATA if isinstance(spec.dataset, OwnTable)]
-        return short_hash(fingerprint, spec.seed, typed), version
+        return short_hash(fingerprint, spec.seed), version
 
     def _data_hash(self, spec: RunSpec) -> str:
         """Try the data. Drawn data follows from the code and the seed, so any seed will do."""

@@ -20,16 +20,8 @@ from runner.tracking.location import Location
 def one_run(location: Location, reference: str) -> FinishedRun:
     """The only run, or the winner of a sweep that has just one."""
     selection = select(location, [reference])
-    summary, shortfall = Summary(selection.runs, selection.view), selection.view.shortfall
-    if len(summary.runs) == 1 and not shortfall:
-        return summary.runs[0]
-    if len(summary.rankings) != 1 or not summary.winners:
-        has = f"only {shortfall}, and " if shortfall else ""
-        raise BadInput(
-            f"{reference} is a sweep with {has}no single winner. Name one of its runs: "
-            "`neuron compare --each` lists them."
-        )
-    return summary.winners[0]
+    remedy = "Name one of its runs: `neuron compare --each` lists them."
+    return Summary(selection.runs, selection.view).one_run(reference, remedy)
 
 
 def select(location: Location, references: Sequence[str]) -> Selection:

@@ -114,14 +114,14 @@ class Sweep:
         jobs = {}
         for spec, task in self._tasks.items():  # one for all the seeds of a setting
             jobs[spec.dataset, spec.learner, spec.repeats, spec.folds] = task.job
-        settings = {setting_of(settings_in(job.spec), job.chosen) for job in jobs.values()}
+        settings = {setting_of(settings_in(job.spec)) for job in jobs.values()}
         return SweepContents(self.runs, len(self._tasks), len(settings), self.failures)
 
     def _shortfall(self) -> Shortfall | None:
         if not self.failures:
             return None
         runs, planned, settings, failures = self.contents()
-        have = {setting_of(run.settings, run.chosen) for run in runs}
+        have = {setting_of(run.settings) for run in runs}
         return Shortfall(len(runs), planned, len(have) < settings, failures)
 
     def add(self, jobs: list[Job]) -> list[Task]:

@@ -145,7 +145,7 @@ def _select_sweep(reader: Reader, parent: Any) -> Selection:
     failures = {child.info.run_name: child.data.tags.get("error", "") for child in failed}
     if has_shape(sweep, _PLAN_SHAPE):
         planned, failures = sweep["planned_runs"], failures | sweep["failures"]
-        settings = {setting_of(run.settings, run.chosen) for run in kept}
+        settings = {setting_of(run.settings) for run in kept}
         lacks_a_setting = len(settings) < sweep["planned_settings"]
     else:
         planned, lacks_a_setting = _planned_by_its_counts(parent, len(order)), True

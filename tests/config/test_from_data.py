@@ -119,8 +119,34 @@ def test_an_assignment_follows_the_students_copy_of_the_rows(store):
     assert [row["verdict"] for row in records(marks)] == ["identical", "wrong set-up"]
 
 
-def test_an_outlier_that_only_a_later_trial_trains_on_does_not_diverge():
+def test_each_trial_takes_its_rate_from_its_own_training_rows():
     x, y = clouds(400, 2, 3)
     dataset = make_plan([], given=Given((x, y))).jobs[0].spec.dataset
-    x[prepare(dataset, 0).rows[-1], 0] = 1e4  # a test row of the first trial
-    assert runner.run("neuron=adaline", "repeats=4", x=x, y=y).outcome == "completed"
+    tested = [set(prepare(dataset, 0, trial).rows[320:]) for trial in range(6)]
+    row = min(tested[0] & tested[2] - tested[1])
+    before = runner.run("neuron=adaline", "repeats=6", x=x, y=y)
+    x[row, 0] = 1e4
+    after = runner.run("neuron=adaline", "repeats=6", x=x, y=y)
+    assert after.outcome == "completed"
+    untouched = [row in rows for rows in tested]
+    for column in ("training.learning_rate", "training.epochs", "train_loss"):
+        assert before.trials[column][untouched].equals(after.trials[column][untouched])
+    rates = after.trials["training.learning_rate"]
+    # Scaled, the outlier's squared length is about 320, the number of training rows.
+    assert rates[1] == 0.003 < rates[0] and after.config["training"]["learning_rate"] == rates[0]
+
+
+def test_trials_with_rates_of_their_own_verify_and_a_typed_rate_serves_them_all(store):
+    x, y = clouds(40, 2, 3)
+    x[0] *= 30
+    np.savetxt("rows.csv", np.c_[x, y], delimiter=",")
+    words = ["dataset=file", "dataset.path=rows.csv", "neuron=adaline", "folds=3"]
+    assert runner.run(words).trials["training.learning_rate"].nunique() > 1
+    assert "training.learning_rate" not in runner.run(words, "training.learning_rate=0.01").trials
+    inside("run", *words, "analysis=none")
+    assert "identical" in inside("verify", "last").stdout
+
+
+def test_the_config_of_a_missing_file_shows_no_made_up_rate():
+    shown = inside("run", "dataset=file", "dataset.path=no.csv", "neuron=sigmoid", "--cfg", "job")
+    assert "learning_rate: auto" in shown.stdout

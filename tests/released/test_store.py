@@ -67,3 +67,16 @@ def test_its_model_loads(released):
 def test_a_bundle_with_a_file_of_its_own_is_identical():
     (row,) = records(inside("verify", HERE / "own_file.zip", "--format", "csv"))
     assert (row["verdict"], row["runs"]) == ("identical", "2")
+
+
+def test_a_sweep_in_an_old_bundle_predicts_with_its_winner():
+    new = write("new.csv", "hours,group,attendance\n9.5,day,95\n0.5,remote,40\n")
+    rows = records(inside("predict", HERE / "own_file.zip", new, "--format", "csv"))
+    assert [row["class"] for row in rows] == ["yes", "no"]
+
+
+def test_old_and_new_runs_meet_head_to_head_only_within_their_version(released):
+    inside("run", "-m", "dataset=blobs", "neuron=perceptron,sigmoid", "seed=0,1,2", "analysis=none")
+    printed = inside("compare", "--filter", "dataset=blobs").stdout
+    compared = [line for line in printed.splitlines() if "pairs" in line]
+    assert len(compared) == 2 and all("version" in line and "3 pairs" in line for line in compared)
