@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
+from typing import Any
 
 
 class BadInput(ValueError):
@@ -34,3 +35,14 @@ def nearest(given: object, known: Iterable[str]) -> str:
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+class Doubt(BadInput):
+    """A problem in a table that settings can solve. Each answer holds `dataset` settings by name.
+
+    With several answers it is a question, and the likeliest comes first.
+    """
+
+    def __init__(self, message: str, *answers: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.answers = answers

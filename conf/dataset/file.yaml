@@ -3,18 +3,24 @@ name: file
 path: ???
 validation_path: null
 test_path: null
-format: null  # this and the next three are needed only where the file does not say
+format: null  # this and the next four are needed only where the file does not say
 header: null
 decimal: null
 sheet: null
+charset: null
 target: -1  # the column with the classes; -1 is the last
 features: null  # null is all the other columns, less any ids
+exclude: null  # columns to leave out
+text: null  # or a column of messages, whose words become inputs
+max_words: 5000  # the commonest words of the training rows
 classes: null  # or [negative, positive]
 categorical: null  # columns of numbers that are really categories
 missing: refuse  # or drop, or fill
+missing_marks: null  # cells that count as empty, besides ?, NA and the like
 split: null  # or a column that marks the test rows
 test_fraction: 0.2  # test rows of your own turn this default off
 scale: standard  # typed starting weights or binarize turn this default off
+reader_version: 2
 usual:  # the training that suits it, for each kind of activation
   # auto suits the rate to the training rows, and adds epochs if that rate needs them.
   # A complete truth table takes its scale, test rows and training from and.yaml instead.

@@ -36,10 +36,11 @@ class Table:
     classes: tuple[str, str] = ("0", "1")
     divisor: int = 1
     part: Labels | None = None  # TRAIN, VALIDATION or TEST, where the source fixes it
-    image_shape: tuple[int, int] | None = None
+    image_shape: tuple[int, ...] | None = None  # height, width and perhaps the colours
     notes: tuple[str, ...] = ()  # what the reader decided, for the user to check
     layout: Layout | None = None  # how a file's columns became the features
     is_drawn: bool = False  # whether another seed or trial has other rows
+    word_count: int = 0  # the last so many features are words, which stay 0 or 1
 
     @functools.cached_property
     def digest(self) -> str:
@@ -72,8 +73,9 @@ def fraction(meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class DatasetSpec(Named):
-    scale: str = setting(
-        one_of("none", "standard", "minmax"), "scaling, fitted on the training rows only"
+    scale: str | float = setting(
+        one_of("none", "standard", "minmax") | number(0, above=True),
+        "scaling, fitted on the training rows only; a number divides every input",
     )
     binarize: float | None = setting(
         NULL | Allowed("a number, or true for 0.5", _cut),
@@ -128,6 +130,11 @@ class TableSpec(DatasetSpec):
     features: tuple[Column, ...] | None = setting(
         NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
     )
+    exclude: tuple[Column, ...] | None = setting(NULL | _COLUMNS, "columns to leave out")
+    text: Column | None = setting(NULL | _COLUMN, "a column of messages, to be read as words")
+    max_words: int = setting(
+        whole(1, 10**6), "how many of the training rows' commonest words become inputs"
+    )
     classes: tuple[str, str] | None = setting(
         NULL | list_of(TEXT, "[negative,positive], by label, or rest", 2),
         "the two classes; rows of any other are left out",
@@ -137,12 +144,18 @@ class TableSpec(DatasetSpec):
     )
     missing: str = setting(
         one_of("refuse", "drop", "fill"),
-        "for cells that are empty or not numbers: drop the row, or fill in the training median",
+        "for empty cells: drop the row, or fill in the training median or commonest category",
+    )
+    missing_marks: tuple[str, ...] | None = setting(
+        NULL | list_of(TEXT, "a list such as [absent,-999]"), "further cells that count as empty"
     )
     split: Column | None = setting(
         NULL | _COLUMN, "a column that marks rows as train, validation or test (or 1 for test)"
     )
     test_fraction: float = fraction("the share of rows set aside to test")
+    reader_version: int = setting(
+        whole(1, 2), "runs stored by version 0.1 have 1, which reads their table as it did"
+    )
 
 
 DATASETS: Registry[type[DatasetSpec]] = Registry("dataset")

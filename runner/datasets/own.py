@@ -10,7 +10,7 @@ from runner.isolation import isolated
 from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
 from runner.user_code import load_function
 
-FORMATS = ("text", "excel", "arff", "libsvm", "npz")
+FORMATS = ("text", "excel", "arff", "libsvm", "npz", "matlab", "hdf5")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class File(OwnTable):
         NULL | one_of("point", "comma"), "the decimal mark, where the numbers do not say"
     )
     sheet: str | None = setting(NULL | TEXT, "the sheet of a workbook that has several")
+    charset: str | None = setting(NULL | TEXT, "the character set of a text file, such as cp1251")
 
     def load(self, key: int) -> Table:
         from runner.datasets.readers.formats import read_file
@@ -48,7 +49,7 @@ class File(OwnTable):
         sheets = []
         for part, path in enumerate((self.path, self.validation_path, self.test_path)):
             if path is not None:
-                sheets += read_file(Path(path), self.format, self.sheet, part)
+                sheets += read_file(Path(path), self.format, self.sheet, part, self.charset)
         return read_table(sheets, self, self.header, self.decimal)
 
 

@@ -41,9 +41,16 @@ class Sheet:
     is_workbook: bool = False
     omits_zeros: bool = False  # so its last columns may be absent, as in LIBSVM
     part: int = TRAIN
+    ends_in_target: bool = False  # whether the format itself says so, as an x and a y do
+    # The inputs of such a sheet, if they are all numbers: a 2-D array, or a csr_array for LIBSVM.
+    matrix: Any = None
+    labels: Any = None  # a 1-D array with the class of each row of `matrix`
+    image_shape: tuple[int, ...] | None = None  # of each row of `matrix`, if it is a picture
 
 
-def read_file(path: Path, kind: str | None, sheet: str | None, part: int = TRAIN) -> list[Sheet]:
+def read_file(
+    path: Path, kind: str | None, sheet: str | None, part: int = TRAIN, charset: str | None = None
+) -> list[Sheet]:
     """The tables in a file. Only an NPZ file can hold more than one."""
     with opened(path, MOST_MEGABYTES) as file:
         start = file.read(100_000)

@@ -1,7 +1,7 @@
 """Cells under named columns: find a column, read it, and match it to another table's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +26,8 @@ class Frame:
     has_header: bool
     decimal: str
     notes: list[str]
+    # A column's cells as the file spells them, where `cells` would turn the id 007 into 7.
+    as_typed: Callable[[int], list[str]] | None = None
     _distinct: dict[int, tuple[Indices, Any]] = field(default_factory=dict, init=False)
 
     def find(self, column: Column, key: str) -> int:
