@@ -91,8 +91,8 @@ class Run:
 
     def _respond(self, x: Any) -> tuple[Floats, Floats, Labels]:
         predictor = Predictor(self._document)
-        if hasattr(x, "columns"):
-            x, _, _ = predictor.encode(from_memory(x, "The DataFrame"), None, None)
+        if hasattr(x, "columns") or hasattr(x, "tocsr") or getattr(x, "ndim", 0) > 2:
+            return predictor.respond(predictor.read(from_memory(x, "The data"), whole=True).x)
         try:
             rows = np.atleast_2d(np.asarray(x, np.float64))
         except (TypeError, ValueError):

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections.abc import Iterable
 from typing import Any
 
@@ -46,3 +47,20 @@ class Doubt(BadInput):
     def __init__(self, message: str, *answers: dict[str, Any]) -> None:
         super().__init__(message)
         self.answers = answers
+
+
+class Advised(BadInput):
+    """Problems, and settings that solve them. Each piece of advice says when it applies."""
+
+    def __init__(self, problems: str, advice: list[tuple[str, dict[str, str]]]) -> None:
+        self.problems, self.advice = problems, advice  # each setting as a word to type, by its key
+        lines = [f"{when}, add:\n  {' '.join(words.values())}" for when, words in advice]
+        super().__init__("\n".join([problems, *lines]))
+
+    def for_command(self, command: list[str]) -> str:
+        """The message with whole commands to paste."""
+        lines = [self.problems]
+        for when, words in self.advice:
+            kept = [word for word in command if word.lstrip("+").partition("=")[0] not in words]
+            lines.append(f"{when}, run:\n  {shlex.join(kept)} {' '.join(words.values())}")
+        return "\n".join(lines)

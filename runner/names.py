@@ -29,6 +29,11 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def joined(parts: Sequence[str], last_word: str = "and") -> str:
+    *others, last = parts
+    return f"{', '.join(others)} {last_word} {last}" if others else last
+
+
 def listed(items: Sequence[object]) -> str:
     """The first eight items, and dots if there are more."""
     text = ", ".join(map(str, items[:8]))

@@ -25,7 +25,9 @@ def shell(command):
     path = {"PATH": f"{Path(NEURON).parent}{os.pathsep}{os.environ['PATH']}"}
     merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     done = subprocess.run(command, shell=True, env=os.environ | path, check=False, **merged)
-    assert done.returncode == int(command.endswith("# exit status 1")), command + done.stdout
+    assert done.returncode == int(command.partition("# exit status ")[2] or 0), (
+        command + done.stdout
+    )
     return done.stdout
 
 

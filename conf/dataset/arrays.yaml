@@ -1,6 +1,6 @@
 # Data passed from Python, as runner.run(data=...)
 name: arrays
-target: -1  # the column with the classes; -1 is the last
+target: null  # the column with the classes; null goes by names, values and position
 features: null  # null is all the other columns, less any ids
 exclude: null  # columns to leave out
 text: null  # or a column of messages, whose words become inputs

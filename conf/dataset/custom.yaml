@@ -1,7 +1,7 @@
 # Whatever load() returns in your Python file
 name: custom
 file: ???  # a Python file with load()
-target: -1  # the column with the classes; -1 is the last
+target: null  # the column with the classes; null goes by names, values and position
 features: null  # null is all the other columns, less any ids
 exclude: null  # columns to leave out
 text: null  # or a column of messages, whose words become inputs

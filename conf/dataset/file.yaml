@@ -3,12 +3,15 @@ name: file
 path: ???
 validation_path: null
 test_path: null
+target_path: null  # a file of labels, if they are not in the table
+validation_target_path: null
+test_target_path: null
 format: null  # this and the next four are needed only where the file does not say
 header: null
 decimal: null
 sheet: null
 charset: null
-target: -1  # the column with the classes; -1 is the last
+target: null  # the column with the classes; null goes by names, values and position
 features: null  # null is all the other columns, less any ids
 exclude: null  # columns to leave out
 text: null  # or a column of messages, whose words become inputs

@@ -23,6 +23,7 @@ class Sampling:
     rarer: int  # the training rows of the smaller class
     folds: int
     trials: int
+    files_hash: str = ""
 
     @property
     def is_exhaustive(self) -> bool:
@@ -65,4 +66,5 @@ def sampling_of(spec: RunSpec, data: Data) -> Sampling:
         rarer=min(positives, training - positives),
         folds=spec.folds or 1,
         trials=spec.repeats * (spec.folds or 1),
+        files_hash=table.files_hash,
     )

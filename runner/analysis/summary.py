@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from runner.analysis.finished import FinishedRun, View, setting_of
 from runner.analysis.groups import Group
 from runner.analysis.ranking import Ranking, rank
-from runner.config.params import describe, names_dataset
+from runner.config.params import CHOICE_OF_INPUTS, describe, names_dataset
 from runner.errors import BadInput
 
 _SECTIONS = ("dataset", "neuron", "activation", "training")
@@ -132,15 +132,20 @@ class Summary:
 
 def _by_edition(groups: list[Group]) -> list[list[Group]]:
     """Keep runs apart if their data was edited between them."""
-    editions, as_read = defaultdict(list), set()
-    for group in groups:
-        settings = group.settings
-        is_generated = "dataset.size" in settings  # its hash changes with the seed
-        edition = "" if is_generated else group.first.data_hash
-        editions[edition].append(group)
-        as_read.add((edition, settings.get("dataset.features"), settings.get("dataset.encoding")))
-    was_edited = len({read[1:] for read in as_read}) < len(as_read)
-    return list(editions.values()) if was_edited else [groups]
+    is_generated = "dataset.size" in groups[0].settings  # its hash changes with the seed
+    if is_generated or len({group.first.data_hash for group in groups}) == 1:
+        return [groups]
+    # Another choice of inputs changes the data's hash too, but not that of its files.
+    editions = [group.first.sampling and group.first.sampling.files_hash for group in groups]
+    if not all(editions):
+        editions = [group.first.data_hash for group in groups]
+        choices = [tuple(map(group.settings.get, CHOICE_OF_INPUTS)) for group in groups]
+        if len(set(choices)) == len(set(zip(editions, choices, strict=True))):
+            return [groups]
+    by_edition = defaultdict(list)
+    for edition, group in zip(editions, groups, strict=True):
+        by_edition[edition].append(group)
+    return list(by_edition.values())
 
 
 def _differing(keys: Iterable[str], among: Sequence[Group | FinishedRun]) -> list[str]:

@@ -1,6 +1,7 @@
 """An experiment file as a marking scheme: the runs that it asks for, and what it expects."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,15 @@ from runner.runs.completing import complete
 from runner.runs.expecting import check_expectations
 from runner.settings import settings_of
 
-_NEVER_COMPARED = {"training.trace", "from_rows", *(f"{group}.label" for group in GROUPS)}
-_AFTER_LOADING = {f"dataset.{key}" for key in (*settings_of(DatasetSpec), "test_fraction")}
+_NEVER_COMPARED = {
+    "training.trace",
+    "from_rows",
+    "dataset.reader_version",
+    *(f"{group}.label" for group in GROUPS),
+}
+_AFTER_LOADING = {
+    f"dataset.{key}" for key in (*settings_of(DatasetSpec), "test_fraction", "max_words")
+}
 # A student with version 0.1 had these defaults for a table, whatever its rows.
 _USUAL_IN_FORMAT_1 = {"sigmoid": {"learning_rate": 0.01}, "other": {"learning_rate": 0.0002}}
 Choices = tuple[tuple[str, Any], ...]
@@ -45,7 +53,7 @@ class Exercise:
     """One run that the assignment asks for."""
 
     job: Job
-    data_hash: str | None  # of its own file, which may have any name
+    data_hashes: set[str]  # of its own file, which may have any name
 
     def wanted(
         self, choices: dict[str, Any], free: tuple[str, ...], is_old: bool
@@ -70,7 +78,7 @@ class Exercise:
 
     def _is_reading(self, key: str) -> bool:
         """A file is judged by its rows, and not by its name or the way in which it was read."""
-        return bool(self.data_hash) and key.startswith("dataset.") and key not in _AFTER_LOADING
+        return bool(self.data_hashes) and key.startswith("dataset.") and key not in _AFTER_LOADING
 
     def choices_in(self, values: dict[str, Any], free: tuple[str, ...]) -> Choices:
         """What a run was free to choose. Defaults follow from the student's copy of the rows."""
@@ -101,7 +109,8 @@ class Assignment:
             wanted = {c: exercise.wanted(dict(c), self.free, is_old) for c in set(choices.values())}
             gaps = {run: _gaps(values[run], wanted[choices[run]]) for run in documents}
             for run, document in documents.items():
-                if exercise.data_hash not in (None, document["provenance"]["data_hash"]):
+                used = document["provenance"]["data_hash"]
+                if exercise.data_hashes and used not in exercise.data_hashes:
                     gaps[run].insert(0, "It used other data")
             settings = settings_in(exercise.job.spec)
             if all(gaps.values()):
@@ -138,6 +147,15 @@ def _is_free(key: str, free: tuple[str, ...]) -> bool:
     return key in free or key.partition(".")[0] in free
 
 
+def _hashes(dataset: DatasetSpec) -> set[str]:
+    """The hash of the rows, also as a student with version 0.1 would have read them."""
+    hashes = {load_table(dataset, 0).digest}
+    if isinstance(dataset, OwnTable):
+        with contextlib.suppress(BadInput):
+            hashes.add(load_table(replace(dataset, reader_version=1), 0).digest)
+    return hashes
+
+
 def read_assignment(file: Path) -> Assignment:
     plan = make_plan([], True, values=[Axis("experiment", (str(file),))])
     if plan.spaces:
@@ -152,5 +170,5 @@ def read_assignment(file: Path) -> Assignment:
     for job in plan.jobs:
         dataset = job.spec.dataset
         is_fixed = getattr(dataset, "path", None) and not _is_free("dataset.path", free)
-        exercises.append(Exercise(job, load_table(dataset, 0).digest if is_fixed else None))
+        exercises.append(Exercise(job, _hashes(dataset) if is_fixed else set()))
     return Assignment(exercises, free, plan.expectations, plan.options.rank_by)

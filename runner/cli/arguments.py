@@ -116,6 +116,9 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("--header", choices=("true", "false"), help="as dataset.header")
     add("--decimal", choices=("point", "comma"), help="as dataset.decimal")
     add("--sheet", metavar="NAME", help="as dataset.sheet")
+    add("--charset", metavar="NAME", help="as dataset.charset")
+    about = "write only each row's id and class, ready to submit"
+    add("-o", "--output", type=Path, metavar="FILE.csv", help=about)
 
     add = commands["export"].add_argument
     add("run", nargs="?", default="last", metavar="RUN", help=f"{_RUN} (the default)")

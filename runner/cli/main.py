@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from runner.cli.arguments import COMMANDS, build_parser
 from runner.cli.streams import sturdy
-from runner.errors import BadInput, Failure, nearest, without_credentials
+from runner.errors import Advised, BadInput, Failure, nearest, without_credentials
 from runner.tracking import attempts
 
 _MAY_BE_NEGATIVE = ("--inputs", "--weights", "--bias", "--threshold", "--sort")
@@ -48,7 +48,10 @@ def execute(words: Sequence[str]) -> int:
     try:
         return _dispatch(list(words))
     except (BadInput, Failure) as error:
-        print(f"error: {without_credentials(str(error))}", file=sys.stderr)
+        message = str(error)
+        if isinstance(error, Advised) and words[0] == "run":
+            message = error.for_command(["neuron", *words])
+        print(f"error: {without_credentials(message)}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1
     except KeyboardInterrupt as interrupt:
         message = "\nStopped."

@@ -10,20 +10,24 @@ from runner.analysis.steps import first_parting
 from runner.cli.common import opened, say, show
 from runner.config.params import as_params
 from runner.datasets.readers.encoding import UNLABELLED
+from runner.datasets.readers.unseen import NewRows
 from runner.errors import BadInput
 from runner.model.new_rows import read_rows
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
-from runner.names import PART_METRICS
+from runner.names import PART_METRICS, counted
 from runner.neurons.fast.parts import accuracy_and_loss
+from runner.reports.builder import save
 from runner.reports.tables import TextTable
 from runner.runs import stored
 from runner.tracking import selecting
 
 
 def predict(arguments: argparse.Namespace) -> int:
+    if arguments.output and any(_is_same(arguments.output, file) for file in arguments.files):
+        raise BadInput(f"{arguments.output} is one of the files to read. Give -o another name.")
     predictor = Predictor(_document(arguments.run, arguments.uri))
-    options = {name: getattr(arguments, name) for name in ("header", "decimal", "sheet")}
+    options = {name: getattr(arguments, name) for name in ("header", "decimal", "sheet", "charset")}
     rows = read_rows(arguments.files, predictor, options)
     z, outputs, classes = predictor.respond(rows.x, rows.divisor)
     known = rows.y != UNLABELLED
@@ -32,9 +36,15 @@ def predict(arguments: argparse.Namespace) -> int:
         raise BadInput(
             "--metrics needs labels: a target column, or folders named after the classes."
         )
-    if not arguments.metrics:
-        names = np.array([*predictor.classes, None], object)
-        columns = rows.sources | {"output": outputs.tolist(), "class": names[classes].tolist()}
+    names = np.array([*predictor.classes, None], object)
+    if arguments.output:
+        _write_submission(arguments.output, rows, predictor.target_name, names[classes].tolist())
+    elif not arguments.metrics:
+        own = ("output", "class", "actual", "file")
+        ids = {f"{name} (id)" if name in own else name: ids for name, ids in rows.ids.items()}
+        columns = (
+            rows.sources | ids | {"output": outputs.tolist(), "class": names[classes].tolist()}
+        )
         if known.any():
             columns["actual"] = names[rows.y].tolist()
         cells = list(map(list, zip(*columns.values(), strict=True)))
@@ -46,7 +56,7 @@ def predict(arguments: argparse.Namespace) -> int:
         table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
         if arguments.metrics:
             show(table, arguments.format)
-        elif arguments.format == "table":
+        elif arguments.format == "table" and not arguments.output:
             print()
             show(table)
         else:
@@ -54,6 +64,18 @@ def predict(arguments: argparse.Namespace) -> int:
         if not known.all():
             say(f"The metrics leave out {(~known).sum():,} rows with no label, or another class.")
     return 0
+
+
+def _is_same(output: Path, given: Path) -> bool:
+    return output.exists() and given.exists() and output.samefile(given)
+
+
+def _write_submission(path: Path, rows: NewRows, target: str, classes: list[str]) -> None:
+    """Write what a competition asks for: each row's id, and its class under the target's name."""
+    ids = rows.ids or {name: rows.sources[name] for name in ("file", "row") if name in rows.sources}
+    cells = [list(row) for row in zip(*ids.values(), classes, strict=True)]
+    save(path, TextTable([*ids, target], cells).render("csv"))
+    say(f"Wrote {counted(len(cells), 'row')} to {path}.")
 
 
 def _document(reference: str, uri: str | None) -> ResultFile:

@@ -9,9 +9,11 @@ from runner.config.defaults import Config, dotted, merged, nested
 from runner.config.rates import Lengths, suited
 from runner.config.spec import BIAS, EPOCHS, RATE, RunSpec, spec_of
 from runner.datasets import DATASETS
+from runner.datasets.base import TEST, Table
 from runner.datasets.own import Given, OwnTable
 from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput, Failure
+from runner.examples import is_sparse
 from runner.settings import AUTO
 
 _STAND_IN = 0.01  # the rate until the rows are read; if they cannot be, the run says why
@@ -23,7 +25,7 @@ class DataDefaults:
     def __init__(self, given: Given | None = None) -> None:
         self.given = given
         self.undecided: dict[RunSpec, list[str]] = {}  # what waits for a table that cannot be read
-        self._gate_inputs: dict[object, int] = {}
+        self._faults: dict[object, Exception] = {}
         self._lengths: dict[object, Lengths] = {}
 
     def spec(self, decided: Config) -> RunSpec:
@@ -52,8 +54,13 @@ class DataDefaults:
         spec = self.spec(decided)
         keys = _left_to_rows(filled, line, spec)
         try:
-            if inputs := self._inputs_of_gate(spec):
-                return under(_as_for_a_gate(filled, inputs))
+            table = self._table(spec)
+            if table.is_truth_table:
+                return under(_as_for_a_gate(filled, len(table.features)))
+            if suited_to_table := _usual_for(table):
+                usual |= suited_to_table
+                decided = under(usual)
+                spec = self.spec(decided)
             values = suited(self._lengths_of(spec), spec.learner) if keys else {}
         except (BadInput, Failure, ArithmeticError):
             self.undecided[spec] = keys
@@ -63,19 +70,31 @@ class DataDefaults:
             usual = merged(usual, nested(places[key], values[key]))
         return under(usual, from_rows=filled["from_rows"] or keys) if keys else decided
 
-    def _inputs_of_gate(self, spec: RunSpec) -> int:
-        """The number of inputs if the table is a complete truth table, and else 0."""
+    def _table(self, spec: RunSpec) -> Table:
+        """A table that cannot be read is tried only once, however many jobs name it."""
         source = spec.dataset.source
-        if source not in self._gate_inputs:
-            table = load_table(spec.dataset, spec.seed)
-            self._gate_inputs[source] = len(table.features) if table.is_truth_table else 0
-        return self._gate_inputs[source]
+        if source not in self._faults:
+            try:
+                return load_table(spec.dataset, 0)
+            except (BadInput, Failure) as fault:
+                self._faults[source] = fault
+        raise self._faults[source].with_traceback(None)
 
     def _lengths_of(self, spec: RunSpec) -> Lengths:
         key = spec.dataset, spec.seed
         if key not in self._lengths:
             self._lengths[key] = Lengths.of(prepare(spec.dataset, spec.seed).examples)
         return self._lengths[key]
+
+
+def _usual_for(table: Table) -> Config:
+    """Test rows of its own need no split. Scaling would fill sparse rows, and spares words."""
+    usual: Config = {}
+    if table.part is not None and (table.part == TEST).any():
+        usual["test_fraction"] = 0.0
+    if is_sparse(table.x) and table.word_count in (0, len(table.features)):
+        usual["scale"] = "none"
+    return usual
 
 
 def _left_to_rows(filled: Config, line: str, spec: RunSpec) -> list[str]:

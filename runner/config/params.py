@@ -13,7 +13,9 @@ Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text
 _LONGEST_PARAM = 500
 # These prepare a dataset, so their values compete. Other dataset settings make another dataset.
-_PREPARATION = {f"dataset.{k}" for k in ("scale", "binarize", "degree", "encoding", "features")}
+CHOICE_OF_INPUTS = [f"dataset.{k}" for k in ("encoding", "features", "exclude", "text")]
+_PREPARATION = {f"dataset.{k}" for k in ("scale", "binarize", "degree", "max_words")}
+_PREPARATION |= set(CHOICE_OF_INPUTS)
 
 
 def as_text(value: Any, quoted: bool = False) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from runner.config.defaults import Config, decide, defaults_for, dotted, section, shipped
 from runner.config.folders import CHOICES, ROOT
 from runner.datasets import DATASETS, DatasetSpec
+from runner.datasets.base import TableSpec
 from runner.errors import BadInput, Inapplicable, closest, nearest
 from runner.names import METRICS
 from runner.neurons.activations import ACTIVATIONS
@@ -214,6 +215,9 @@ def spec_of(config: Config) -> RunSpec:
         return bool(getattr(getattr(learner, name), field) != defaults[name].get(field))
 
     check_learner(learner, config["activation"]["usual"]["neuron"], is_set)
+    has_own_cap = config["dataset"].get("max_words") != defaults["dataset"].get("max_words")
+    if isinstance(dataset, TableSpec) and dataset.text is None and has_own_cap:
+        raise Inapplicable("dataset.max_words has no effect without dataset.text. Add that.")
     if top["folds"] and (training.keep == "best_validation" or training.patience):
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "

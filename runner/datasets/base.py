@@ -41,6 +41,8 @@ class Table:
     layout: Layout | None = None  # how a file's columns became the features
     is_drawn: bool = False  # whether another seed or trial has other rows
     word_count: int = 0  # the last so many features are words, which stay 0 or 1
+    whole: "Table | None" = None  # the table with all its words, if this one has only some
+    files_hash: str = ""  # of the user's files, whichever of their columns are used
 
     @functools.cached_property
     def digest(self) -> str:
@@ -126,7 +128,9 @@ _COLUMNS = list_of(_COLUMN, "a list of names, or of positions from 0")
 class TableSpec(DatasetSpec):
     """What the user chose about the columns of a table."""
 
-    target: Column = setting(_COLUMN, "the column with the classes; -1 is the last")
+    target: Column | None = setting(
+        NULL | _COLUMN, "the column with the classes; -1 is the last, and null lets the table say"
+    )
     features: tuple[Column, ...] | None = setting(
         NULL | _COLUMNS, "the input columns (default: all the others, less any ids)"
     )

@@ -1,11 +1,14 @@
 """The user's own data: a file, a Python function, or arrays passed from Python."""
 
+import functools
+import itertools
+import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from runner.datasets.base import Table, TableSpec, dataset
-from runner.errors import BadInput
+from runner.errors import BadInput, Inapplicable
 from runner.isolation import isolated
 from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
 from runner.user_code import load_function
@@ -19,17 +22,22 @@ class OwnTable(TableSpec):
 
     def read_memory(self, data: Any, source: str) -> Table:
         from runner.datasets.readers.formats import from_memory
-        from runner.datasets.readers.table import read_table
+        from runner.datasets.readers.questions import in_one_round
+        from runner.datasets.readers.table import Source, TableReader
 
-        return read_table([from_memory(data, source)], self)
+        sources = [Source(from_memory(data, source))]
+        return in_one_round(functools.partial(TableReader().read, sources), self)
 
 
 @dataset("file")
 @dataclass(frozen=True)
 class File(OwnTable):
-    path: str = setting(PATH, "your CSV, TSV, text, xlsx, ARFF, LIBSVM or NPZ file")
+    path: str = setting(PATH, "your table, as text, a workbook, ARFF, LIBSVM or arrays")
     validation_path: str | None = setting(NULL | PATH, "a file of validation rows")
     test_path: str | None = setting(NULL | PATH, "a file of test rows")
+    target_path: str | None = setting(NULL | PATH, "a file with the label of each row")
+    validation_target_path: str | None = setting(NULL | PATH, "the same for validation_path")
+    test_target_path: str | None = setting(NULL | PATH, "the same for test_path")
     format: str | None = setting(
         NULL | one_of(*FORMATS), "the kind of file, where its name does not say"
     )
@@ -42,15 +50,50 @@ class File(OwnTable):
     sheet: str | None = setting(NULL | TEXT, "the sheet of a workbook that has several")
     charset: str | None = setting(NULL | TEXT, "the character set of a text file, such as cp1251")
 
+    def checked(self) -> Self:
+        if self.target_path and self.target not in (None, -1):
+            raise Inapplicable("dataset.target and target_path both give the classes. Keep one.")
+        for role in ("validation", "test"):
+            if getattr(self, f"{role}_target_path") and not getattr(self, f"{role}_path"):
+                raise Inapplicable(
+                    f"dataset.{role}_target_path has the labels of dataset.{role}_path. Add that."
+                )
+        return self
+
     def load(self, key: int) -> Table:
         from runner.datasets.readers.formats import read_file
-        from runner.datasets.readers.table import read_table
+        from runner.datasets.readers.questions import in_one_round
+        from runner.datasets.readers.table import Source, TableReader
 
-        sheets = []
-        for part, path in enumerate((self.path, self.validation_path, self.test_path)):
-            if path is not None:
-                sheets += read_file(Path(path), self.format, self.sheet, part, self.charset)
-        return read_table(sheets, self, self.header, self.decimal)
+        sheets_in, reader = functools.cache(read_file), TableReader()
+
+        def read(spec: File) -> Table:
+            sources = []
+            for part, (path, labels_path) in enumerate(spec.files):
+                if path is None:
+                    continue
+                sheets = sheets_in(Path(path), spec.format, spec.sheet, part, spec.charset)
+                labels = None
+                if labels_path is not None:
+                    labels = sheets_in(Path(labels_path), None, None, part, spec.charset)[0]
+                    if len(sheets) > 1 or sheets[0].ends_in_target:
+                        raise BadInput(f"{path} has labels of its own. Remove {labels_path}.")
+                sources += [Source(sheet, labels) for sheet in sheets]
+            return reader.read(sources, spec)
+
+        table, checksum = in_one_round(read, self), 0
+        for path in filter(None, itertools.chain(*self.files)):
+            checksum = zlib.crc32(Path(path).read_bytes(), checksum)
+        return replace(table, files_hash=f"{checksum:08x}")
+
+    @property
+    def files(self) -> list[tuple[str | None, str | None]]:
+        """The rows and the labels to train on, to validate on and to test on."""
+        return [
+            (self.path, self.target_path),
+            (self.validation_path, self.validation_target_path),
+            (self.test_path, self.test_target_path),
+        ]
 
 
 @dataset("custom")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +10,21 @@ import numpy as np
 from runner.datasets import fashion, mail
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.formats import read_file
+from runner.datasets.readers.unseen import NewRows
 from runner.datasets.spam import Spam
 from runner.errors import BadInput
-from runner.examples import Inputs, Labels
+from runner.examples import is_sparse
 from runner.model.prediction import Predictor
 
 
-@dataclass
-class NewRows:
-    sources: dict[str, list[Any]]  # columns that say where each row came from
-    x: Inputs
-    y: Labels  # UNLABELLED where the class is not known
-    divisor: int = 1
-    notes: list[str] = field(default_factory=list)
-
-
 def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:
-    """Read the files. `reading` holds the options `header`, `decimal` and `sheet`, for tables."""
+    """Read the files. `reading` holds the options for tables, such as `header`."""
     for path in paths:
         if not path.exists():
             raise BadInput(f"There is no file {path}. Check the path.")
     dataset = predictor.spec.dataset
     is_mail = all(path.is_dir() or path.suffix.lower() in (".eml", ".mbox") for path in paths)
-    if predictor.image_shape:
+    if isinstance(dataset, fashion.Fashion):
         _refuse_options(reading)
         return _pictures(paths, predictor.classes)
     if is_mail and isinstance(dataset, Spam):
@@ -57,19 +48,32 @@ def _refuse_options(reading: dict[str, Any]) -> None:
 
 def _tables(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:
     header = None if reading["header"] is None else reading["header"] == "true"
-    sources: dict[str, list[Any]] = {"file": [], "row": []}
-    x, y, notes = [], [], []
+    found, files = [], []
     for path in paths:
-        for sheet in read_file(path, None, reading["sheet"]):
-            inputs, classes, sheet_notes = predictor.encode(sheet, header, reading["decimal"])
-            x.append(inputs)
-            y.append(classes)
-            notes += sheet_notes
-            sources["file"] += [str(path)] * len(inputs)
-            sources["row"] += range(1, len(inputs) + 1)
-    if len(paths) == 1:
-        del sources["file"]
-    return NewRows(sources, np.concatenate(x), np.concatenate(y), notes=notes)
+        for sheet in read_file(path, None, reading["sheet"], charset=reading["charset"]):
+            found.append(predictor.read(sheet, header, reading["decimal"]))
+            files += [str(path)] * len(found[-1].y)
+    if len(found) == 1:
+        return found[0]
+
+    sources = {"file": files} if len(paths) > 1 else {}
+    sources["row"] = [row for rows in found for row in rows.sources["row"]]
+    names = [name for name in found[0].ids if all(name in rows.ids for rows in found)]
+    return NewRows(
+        sources,
+        _stacked([rows.x for rows in found]),
+        np.concatenate([rows.y for rows in found]),
+        notes=[note for rows in found for note in rows.notes],
+        ids={name: [one for rows in found for one in rows.ids[name]] for name in names},
+    )
+
+
+def _stacked(pieces: list[Any]) -> Any:
+    if not any(map(is_sparse, pieces)):
+        return np.concatenate(pieces)
+    from scipy import sparse
+
+    return sparse.vstack(list(map(sparse.csr_array, pieces)), format="csr")
 
 
 def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str, str]) -> NewRows:

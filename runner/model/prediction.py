@@ -1,11 +1,13 @@
 """A trained neuron, used on new rows. It needs only its result.json."""
 
+import math
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from runner.config.spec import resolve
+from runner.datasets.base import numbered_features
 from runner.datasets.fashion import PIXELS
 from runner.datasets.readers.layout import Layout
 from runner.datasets.transform import Transform
@@ -17,6 +19,9 @@ from runner.names import listed
 from runner.neurons.fast import parts
 from runner.neurons.specs import Learner
 from runner.user_code import read_source
+
+if TYPE_CHECKING:
+    from runner.datasets.readers.unseen import NewRows
 
 
 def model_of(learner: Learner, layer: Floats, seed: int = 0) -> Model:
@@ -33,9 +38,11 @@ class Predictor:
         self.model = model_of(self.learner, layer, self.spec.seed)
         self.transform = Transform.from_dict(document["scaler"])
         inputs = document["inputs"]
-        self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)
         self.classes: tuple[str, str] = (inputs["classes"][0], inputs["classes"][1])
         self.image_shape, self.layout = inputs["image_shape"], inputs["layout"]
+        self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)
+        if self.image_shape and self.layout:  # the user's own images
+            self.features = numbered_features(math.prod(self.image_shape))
         # The compiled code trusts the number of weights.
         if layer.shape != (1, len(self.transform.names(self.features)) + 1):
             raise ValueError("its weights do not fit its inputs")
@@ -47,11 +54,16 @@ class Predictor:
     def description(self) -> dict[str, Any]:
         """Return all that `tracking.served` needs."""
         learner = self.learner
-        columns: list[tuple[str, Any]] = [(name, None) for name in self.features]
+        columns: list[dict[str, Any]] = [{"name": n, "categories": None} for n in self.features]
         if layout := self.layout:
-            columns = [(layout["columns"][i["column"]], i["categories"]) for i in layout["inputs"]]
+            columns = [
+                {"name": layout["columns"][one["column"]], **one} for one in layout["inputs"]
+            ]
         return {
-            "columns": None if self.image_shape else columns,
+            "columns": None if self.image_shape or not columns else columns,
+            "width": len(self.features),
+            "is_fashion": bool(self.image_shape) and not layout,
+            "missing_marks": layout.get("missing_marks", []) if layout else [],
             "scaler": self.transform.as_dict(),
             "layer": self.model.layer.tolist(),
             "threshold": learner.threshold,
@@ -72,25 +84,41 @@ class Predictor:
             )
         return self.model.respond(x, self.transform, divisor)
 
-    def encode(
-        self, sheet: Any, header: bool | None, decimal: str | None
-    ) -> tuple[Floats, Labels, list[str]]:
-        """A sheet's inputs, with columns matched by name, its classes, and notes."""
-        from runner.datasets.readers.table import read_new_rows
+    def read(
+        self,
+        sheet: Any,
+        header: bool | None = None,
+        decimal: str | None = None,
+        whole: bool = False,
+    ) -> "NewRows":
+        """A sheet's rows, with columns matched by name. With `whole`, none may be dropped."""
+        from runner.datasets.readers import unseen  # they bring pandas, which a run can do without
+        from runner.datasets.readers.header import settle_header
 
-        width = len(self.features)
-        layout = self.layout or Layout(
-            columns=[*self.features, "class"],
-            target=width,
-            labels={"0": 0, "-1": 0, "1": 1, self.classes[0]: 0, self.classes[1]: 1},
-            inputs=[{"column": j, "categories": None} for j in range(width)],
-            named=True,
-        )
-        return read_new_rows(
-            sheet,
+        layout, dataset = self.layout, self.spec.dataset
+        if layout and not layout["inputs"] and sheet.matrix is not None:
+            return unseen.read_matrix(sheet, layout, self.features, self.image_shape)
+        if not (layout and layout["inputs"]):
+            width, (negative, positive) = len(self.features), self.classes
+            layout = Layout(
+                columns=[*self.features, self.target_name],
+                target=width,
+                labels=layout["labels"]
+                if layout
+                else {"0": 0, "-1": 0, "1": 1, negative: 0, positive: 1},
+                inputs=[{"column": j, "categories": None} for j in range(width)],
+                named=not self.image_shape,
+            )
+        missing = getattr(dataset, "missing", "refuse")
+        return unseen.read_columns(
+            settle_header(sheet, header, decimal),
             layout,
-            header=header,
-            decimal=decimal,
-            may_fill=self.transform.fill is not None,
-            may_widen=self.layout is not None,
+            "refuse" if whole and missing == "drop" else missing,
+            sheet.omits_zeros,
+            by_old_rules=getattr(dataset, "reader_version", None) == 1,
         )
+
+    @property
+    def target_name(self) -> str:
+        layout = self.layout
+        return layout["columns"][layout["target"]] if layout and layout["named"] else "class"

@@ -63,8 +63,10 @@ def upgrade_format_1(result: ResultFile) -> None:
     result["format"] = 2
     result["metrics"] = without_old_intervals(result["metrics"])
     dataset, classes = result["config"]["dataset"], result["inputs"]["classes"]
-    if result["inputs"]["layout"] and dataset["classes"] is None and looks_like_amounts(classes):
-        dataset["classes"] = list(classes)  # version 0.1 took them as classes without asking
+    if result["inputs"]["layout"]:  # the user's own table
+        dataset["reader_version"] = 1
+        if dataset["classes"] is None and looks_like_amounts(classes):
+            dataset["classes"] = list(classes)  # version 0.1 took them as classes without asking
 
 
 def without_old_intervals(metrics: dict[str, float]) -> dict[str, float]:

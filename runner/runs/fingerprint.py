@@ -40,7 +40,7 @@ class Fingerprinter:
     def __init__(self) -> None:
         self._settings: dict[RunSpec, tuple[str, str]] = {}
         self._digests: dict[object, str] = {}
-        self._faults: dict[object, str] = {}
+        self._faults: dict[object, BadInput] = {}
         self._is_self_contained = functools.cache(is_self_contained)
 
     def covers(self, spec: RunSpec) -> bool:
@@ -74,7 +74,7 @@ class Fingerprinter:
                     prepare(spec.dataset, 0, fold=(0, spec.folds))
                 self._digests[needs] = load_table(spec.dataset, 0).digest
             except BadInput as error:
-                self._faults[needs] = str(error)
+                self._faults[needs] = error
         if needs in self._faults:
-            raise BadInput(self._faults[needs])
+            raise self._faults[needs].with_traceback(None)
         return self._digests[needs]

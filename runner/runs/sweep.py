@@ -9,7 +9,6 @@ from dataclasses import replace
 from runner.analysis.finished import FinishedRun, Selection
 from runner.config.plan import Plan
 from runner.datasets import preparation
-from runner.errors import BadInput
 from runner.model.prediction import Predictor
 from runner.neurons.fitting import fit
 from runner.reports.builder import Report, render_page, runs_to_study
@@ -70,8 +69,8 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
     """Try each dataset and each file of the user's. Nothing is stored before this."""
     sweep = Sweep(plan, store, listener)
     sweep.add(plan.jobs)
-    if not sweep.to_do:
-        raise BadInput(sweep.tasks[0].failure)
+    if not sweep.to_do and (refusal := sweep.tasks[0].refusal):
+        raise refusal
     if plan.spaces:
         search.check_search(sweep)
         plan.left_out = []

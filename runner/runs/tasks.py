@@ -59,6 +59,7 @@ class Task:
     version: str = ""
     run: FinishedRun | None = None
     failure: str | None = None
+    refusal: BadInput | None = None  # the failure, if it was known before training
     is_scored: bool = False  # whether it also gets its setting's held-out score
 
     def finish(self, run: FinishedRun) -> None:
@@ -132,6 +133,7 @@ class Sweep:
                 task.fingerprint, task.version = self._fingerprinter.identify(task.job)
             except (BadInput, Failure) as error:
                 task.failure = str(error)
+                task.refusal = error if isinstance(error, BadInput) else BadInput(str(error))
         return tasks
 
     def choose_scored(self) -> None:

@@ -41,10 +41,10 @@ def _signature(neuron: dict[str, Any]) -> Any:
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
 
-    inputs: list[Any] = [TensorSpec(np.dtype("float64"), (-1, 784))]
+    inputs: list[Any] = [TensorSpec(np.dtype("float64"), (-1, neuron["width"]))]
     if neuron["columns"] is not None:  # as `double`, MLflow would refuse a column of integers
         anything: Any = AnyType
-        inputs = [ColSpec(anything(), name) for name, _ in neuron["columns"]]
+        inputs = [ColSpec(anything(), column["name"]) for column in neuron["columns"]]
     outputs: list[Any] = [("double", "output"), ("long", "class"), ("string", "label")]
     return ModelSignature(Schema(inputs), Schema([ColSpec(*column) for column in outputs]))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from mlflow.pyfunc.model import PythonModel
 
-from runner.datasets.readers.cells import indicated, label_key, tidy
+from runner.datasets.readers.cells import indicated, label_key, tidy, words_in
 from runner.datasets.transform import Transform
 from runner.examples import Floats, Inputs
 from runner.model.forward import Model
@@ -29,20 +29,28 @@ class ServedNeuron(PythonModel):
 
     def _inputs(self, given: Any) -> Any:
         if self.neuron["columns"] is None:
-            pixels = np.asarray(given, np.float64)
-            if (pixels > 1).any():
+            x = np.asarray(given.toarray() if hasattr(given, "toarray") else given, np.float64)
+            if self.neuron["is_fashion"] and (x > 1).any():
                 raise ValueError("Pixels must run from 0 to 1. Divide them by 255.")
-            return pixels
-        columns = []
-        for name, categories in self.neuron["columns"]:
-            if categories is None:
-                columns.append(given[name].astype(np.float64))
-                continue
-            keys = given[name].map(lambda cell: label_key(tidy(cell)), na_action="ignore")
-            if unseen := set(keys.dropna()) - set(categories):
-                raise ValueError(f"The neuron never saw {unseen.pop()!r} in column {name!r}.")
-            columns += [np.where(keys.isna(), np.nan, keys == c) for c in indicated(categories)]
-        return np.column_stack(columns)
+            return x
+        features = []
+        for column in self.neuron["columns"]:
+            features += self._features(given[column["name"]], column)
+        return np.column_stack(features)
+
+    def _features(self, cells: "pd.Series[Any]", column: dict[str, Any]) -> list[Any]:
+        if "words" in column:
+            messages = [set(words_in(cell)) for cell in cells.fillna("")]
+            return [[float(word in message) for message in messages] for word in column["words"]]
+        marks, categories = set(map(_key, self.neuron["missing_marks"])), column["categories"]
+        if marks:
+            cells = cells.mask(cells.map(_key).isin(marks))
+        if categories is None:
+            return [cells.astype(np.float64)]
+        keys = cells.map(_key, na_action="ignore")
+        if unseen := set(keys.dropna()) - set(categories):
+            raise ValueError(f"The neuron never saw {unseen.pop()!r} in column {column['name']!r}.")
+        return [np.where(keys.isna(), np.nan, keys == one) for one in indicated(categories)]
 
     def _outputs(self, z: Floats) -> Floats:
         if self.neuron["own_activation"] is None:
@@ -51,6 +59,10 @@ class ServedNeuron(PythonModel):
         own: dict[str, Any] = {"__name__": __name__}
         exec(self.neuron["own_activation"], own)
         return np.array([own["activate"](value)[0] for value in z], float)
+
+
+def _key(cell: object) -> str:
+    return label_key(tidy(cell))
 
 
 def dot_products(layer: Floats, x: Inputs) -> Floats:

@@ -76,7 +76,9 @@ def test_a_sweep_in_an_old_bundle_predicts_with_its_winner():
 
 
 def test_old_and_new_runs_meet_head_to_head_only_within_their_version(released):
-    inside("run", "-m", "dataset=blobs", "neuron=perceptron,sigmoid", "seed=0,1,2", "analysis=none")
+    inside(
+        "run", "-m", "dataset=blobs", "neuron=perceptron,sigmoid", "seed=0,1,2", "training.epochs=5"
+    )
     printed = inside("compare", "--filter", "dataset=blobs").stdout
     compared = [line for line in printed.splitlines() if "pairs" in line]
     assert len(compared) == 2 and all("version" in line and "3 pairs" in line for line in compared)

@@ -1,5 +1,6 @@
 """Write a setting so that it can be pasted into a command, whatever the names in it."""
 
+import json
 import re
 import shlex
 from collections.abc import Sequence
@@ -7,12 +8,15 @@ from collections.abc import Sequence
 from runner.datasets.readers.frame import Frame, name_key
 from runner.datasets.readers.layout import Column
 
-_MOST_COLUMNS_SHOWN = 30
-_PLAIN = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z_][\w.-]*|-?\d+(\.\d+)?", re.I | re.ASCII)
+_PLAIN = re.compile(
+    r"(?!(null|true|false|inf|nan)$)[a-z_][\w.-]*|-?(0|[1-9]\d*)(\.\d+)?", re.I | re.ASCII
+)
 
 
-def override(key: str, value: Column | Sequence[Column]) -> str:
+def override(key: str, value: Column | Sequence[Column] | None) -> str:
     """KEY=VALUE, with the quotes that Hydra and the shell need."""
+    if value is None or isinstance(value, bool):
+        return f"{key}={json.dumps(value)}"
     if isinstance(value, str | int):
         return shlex.quote(f"{key}={_quoted(value)}")
     return shlex.quote(f"{key}=[{','.join(map(_quoted, value))}]")
@@ -31,14 +35,3 @@ def column(frame: Frame, j: int) -> Column:
     name = frame.names[j]
     is_shared = [name_key(other) for other in frame.names].count(name_key(name)) > 1
     return j if is_shared or re.fullmatch(r"[-\d.]*", name) else name
-
-
-def leaving_out(frame: Frame, unwanted: int, inputs: Sequence[int]) -> str:
-    """How to train without one of the input columns."""
-    others = [j for j in inputs if j != unwanted]
-    if not others:
-        return "add another column of inputs"
-    if len(others) > _MOST_COLUMNS_SHOWN:
-        return "delete that column from the data"
-    names = [column(frame, j) for j in others]
-    return f"leave it out with {override('dataset.features', names)}"

@@ -6,6 +6,25 @@ import unicodedata
 from collections.abc import Iterable
 
 _NOTHING = {"", "?", "-", "--", "\N{EM DASH}", ".", "na", "n/a", "#n/a", "nan", "null", "<na>"}
+# These could be categories, so they mean nothing only among numbers. The last are a spreadsheet's.
+_NO_NUMBER = {
+    "none",
+    "missing",
+    "unknown",
+    "n.a.",
+    "#div/0!",
+    "#value!",
+    "#num!",
+    "#null!",
+    "#ref!",
+}
+# Chinese and Japanese put no spaces between words, so there each character counts as one.
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff$£€]|[^\s\u3040-\u30ff\u4e00-\u9fff$£€]+")
+_PUNCTUATION_AS_SPACE: dict[int, str] = {
+    code: "" if chr(code) in "'\u2019" else " "
+    for code in (*range(0x100), *range(0x2000, 0x2070), *range(0x3000, 0x3020))
+    if unicodedata.category(chr(code))[0] not in "LNM" and chr(code) not in "$£"
+}
 _GROUPING = {".": ",", ",": "."}
 _NUMBER = {
     decimal: re.compile(
@@ -24,6 +43,21 @@ def tidy(cell: object) -> str:
 
 def is_nothing(text: str) -> bool:
     return text.lower() in _NOTHING
+
+
+def is_no_number(text: str) -> bool:
+    return is_nothing(text) or text.lower() in _NO_NUMBER
+
+
+def is_range(text: str) -> bool:
+    """Whether it stands for several numbers, as 3+, <18 and 10-14 do."""
+    return bool(re.fullmatch(r"[<>≤≥]=? ?[\d.]+|[\d.]+ ?(\+|- ?[\d.]+|or more)", text))
+
+
+def words_in(message: object) -> list[str]:
+    """The words of a message, in lower case and without punctuation."""
+    text = unicodedata.normalize("NFKC", str(message)).casefold()
+    return _WORD.findall(text.translate(_PUNCTUATION_AS_SPACE))
 
 
 def is_label(text: str) -> bool:

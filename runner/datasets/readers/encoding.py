@@ -1,6 +1,9 @@
 """Turn cells into numbers as a layout says, and tell which cells could not be."""
 
-from dataclasses import dataclass
+import itertools
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +12,11 @@ from numpy.typing import NDArray
 from runner.datasets.base import TEST, TRAIN, VALIDATION
 from runner.datasets.readers import cells
 from runner.datasets.readers.frame import Frame, name_key
-from runner.datasets.readers.layout import Layout
-from runner.errors import BadInput, nearest
+from runner.datasets.readers.gaps import Gap, Rows, stray_text
+from runner.datasets.readers.layout import Layout, without_text
+from runner.errors import BadInput
 from runner.examples import Floats, Labels
+from runner.names import counted, listed
 
 UNLABELLED = 2  # the class of a row whose label is empty, or neither of the two
 PART_WORDS = {
@@ -20,41 +25,6 @@ PART_WORDS = {
     "test": TEST, "testing": TEST,
 }  # fmt: skip
 _BLOCK_ROWS = 4096
-
-
-@dataclass(frozen=True)
-class Gap:
-    """The rows in which a column lacks what belongs there."""
-
-    frame: Frame
-    column: int
-    rows: NDArray[np.bool_]
-    expected: str
-
-    @property
-    def is_most_rows(self) -> bool:
-        return bool(self.rows.mean() > 0.5)
-
-    def describe(self) -> str:
-        """Count the rows if they are most of the column, and else name the first."""
-        if not self.is_most_rows:
-            return self.describe_first()
-        return (
-            f"{self.frame.source}, column {self.frame.names[self.column]!r} lacks {self.expected} "
-            f"in {self.rows.sum():,} of {len(self.rows):,} rows."
-        )
-
-    def describe_first(self) -> str:
-        frame = self.frame
-        first = int(self.rows.argmax())
-        others = self.rows.sum() - 1
-        cell = frame.cells[self.column].iloc[first]
-        holds = "is empty" if pd.isna(cell) else f"holds {cells.tidy(cell)[:40]!r}"
-        more = f" ({others:,} more rows of that column too)" if others else ""
-        return (
-            f"{frame.source}, row {frame.cells.index[first]}, column {frame.names[self.column]!r} "
-            f"{holds} where {self.expected} belongs{more}."
-        )
 
 
 def encode_target(frame: Frame, layout: Layout) -> tuple[Labels, Gap]:
@@ -67,45 +37,84 @@ def encode_target(frame: Frame, layout: Layout) -> tuple[Labels, Gap]:
     return y, Gap(frame, layout["target"], unknown, "a class")
 
 
-def encode_inputs(
-    frame: Frame, layout: Layout, wanted: NDArray[np.bool_]
-) -> tuple[Floats, list[Gap]]:
-    """The features of all rows, with NaN where a cell is missing, and the gaps in those wanted."""
-    columns, gaps = [], []
-    for chosen in layout["inputs"]:
+@dataclass
+class Encoded:
+    """The features of a frame's rows, with NaN where a cell gave none, and the reasons."""
+
+    x: Floats  # without any words
+    empty: list[Gap] = field(default_factory=list)
+    stray_text: list[Gap] = field(default_factory=list)  # in columns of numbers
+    new_categories: list[tuple[Gap, list[str]]] = field(default_factory=list)  # and the known ones
+
+
+def encode_inputs(frame: Frame, layout: Layout, wanted: Rows) -> Encoded:
+    """Only the `wanted` rows count as gaps."""
+    columns, found = [], Encoded(np.empty(0))
+    for chosen in without_text(layout):
         j, categories = chosen["column"], chosen["categories"]
         if categories is None:
             columns.append(frame.numbers(j))
-            missing = np.isnan(columns[-1])
+            gap = Gap(frame, j, np.isnan(columns[-1]) & wanted, "a number")
+            if gap.rows.any() and (stray := stray_text(gap)):
+                found.stray_text.append(stray)
         else:
             codes, keys, _ = frame.labels(j)
             for category in cells.indicated(categories):
                 marks = [np.nan if key is None else float(key == category) for key in keys]
                 columns.append(np.array(marks)[codes])
-            missing = np.array([key is None for key in keys])[codes]
-        missing &= wanted
-        if missing.any():
-            gaps.append(Gap(frame, j, missing, "a category" if categories else "a number"))
-    x = np.empty((len(frame.cells), len(columns)))
-    for start in range(0, len(x), _BLOCK_ROWS):  # in blocks that stay in the cache
+            is_empty = np.array([key is None for key in keys])[codes]
+            is_new = np.array([key not in (None, *categories) for key in keys])[codes] & wanted
+            gap = Gap(frame, j, is_empty & wanted, "a category")
+            if is_new.any():
+                found.new_categories.append((replace(gap, rows=is_new), categories))
+        if gap.rows.any():
+            found.empty.append(gap)
+
+    found.x = x = np.empty((len(frame.cells), len(columns)))
+    for start in range(0, len(x) if columns else 0, _BLOCK_ROWS):  # blocks stay in the cache
         rows = slice(start, start + _BLOCK_ROWS)
         np.stack([column[rows] for column in columns], axis=1, out=x[rows])
         x[rows] += 0.0  # -0.0 becomes 0.0
-    return x, gaps
+    return found
 
 
-def refuse_unseen_categories(frame: Frame, layout: Layout) -> None:
-    for chosen in layout["inputs"]:
-        j, categories = chosen["column"], chosen["categories"]
-        if not categories:
-            continue
-        _, keys, _ = frame.labels(j)
-        for key in keys:
-            if key is not None and key not in categories:
-                raise BadInput(
-                    f"Column {layout['columns'][j]!r} of {frame.source} holds {key!r}, which the "
-                    f"neuron never saw. {nearest(key, categories)}"
-                )
+def messages_in(frame: Frame, j: int) -> list[set[str]]:
+    """The words of each row. An empty cell is a message with none."""
+    return [set() if pd.isna(cell) else set(cells.words_in(cell)) for cell in frame.cells[j]]
+
+
+def with_words(x: Floats, messages: list[set[str]], words: list[str]) -> Any:
+    """Add a 0/1 input for each of the words, as a sparse matrix."""
+    from scipy import sparse  # other tables are spared its import
+
+    place = {word: j for j, word in enumerate(words)}
+    rows = [sorted(place[word] for word in message if word in place) for message in messages]
+    starts = np.cumsum([0, *map(len, rows)])
+    places = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+    found = sparse.csr_array((np.ones(len(places)), places, starts), (len(rows), len(words)))
+    return sparse.hstack([sparse.csr_array(x), found], format="csr")
+
+
+def respellings(frame: Frame, layout: Layout) -> list[str]:
+    """Say which classes or categories were taken for one, such as `Yes` and `yes`."""
+    labelled = [chosen["column"] for chosen in layout["inputs"] if chosen["categories"]]
+    if layout["target"] in frame.cells:
+        labelled.append(layout["target"])
+    return [note for j in labelled for note in _respelt(frame, j)]
+
+
+def _respelt(frame: Frame, j: int) -> list[str]:
+    codes, keys, texts = frame.labels(j)
+    spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for key, text, count in zip(keys, texts, np.bincount(codes[codes >= 0]), strict=False):
+        spellings[key][text] += int(count)
+    changes = []
+    for key, counts in spellings.items():
+        (usual, _), *others = counts.most_common()
+        if key is not None:
+            changes += [f"{text!r} as {usual!r} in {counted(n, 'row')}" for text, n in others]
+    where = f"column {frame.names[j]!r} of {frame.source}"
+    return [f"In {where}, read {listed(changes)}."] if changes else []
 
 
 def encode_split(frame: Frame, split: int) -> Labels:

@@ -30,7 +30,7 @@ _FORMAT_OF_SUFFIX |= dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm")
 _LIBSVM_LINE = re.compile(rb"\s*[-+]?[\d.]+(\s+\d+:[-+\d.e]+)+\s*[#\r\n]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
     source: str
     # The rows from a given one on, given the decimal mark; the index is each row's number.

@@ -1,6 +1,7 @@
 """Cells under named columns: find a column, read it, and match it to another table's."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -53,6 +54,14 @@ class Frame:
             )
         return int(column) % width
 
+    def find_all(self, columns: Column | Sequence[Column] | None, key: str) -> list[int]:
+        """The positions of the columns in a setting, which may name none, one or several."""
+        listed = [columns] if isinstance(columns, int | str) else columns or ()
+        return [self.find(column, key) for column in listed]
+
+    def is_named(self, j: int) -> bool:
+        return self.names[j] != f"column_{j}"
+
     def distinct(self, j: int) -> tuple[Indices, Any]:
         """Each row's code, and each code's value. An empty cell has the code -1."""
         if j not in self._distinct:
@@ -85,6 +94,15 @@ class Frame:
         keys = [cells.label_key(text, decimal) if cells.is_label(text) else None for text in texts]
         return codes, keys, texts
 
+    def tally(self, j: int) -> Counter[str]:
+        """How many rows have each label, by its comparable spelling."""
+        codes, keys, _ = self.labels(j)
+        counts: Counter[str] = Counter()
+        for key, count in zip(keys, np.bincount(codes[codes >= 0]).tolist(), strict=False):
+            if key is not None:
+                counts[key] += count
+        return counts
+
 
 def name_key(name: str) -> str:
     """One spelling for `Is Spam` and `is_spam`."""
@@ -106,30 +124,3 @@ def widen(frame: Frame, others: Sequence[str]) -> Frame:
     names = sorted({*frame.names, *others}, key=lambda name: (name == "y", len(name), name))
     named = frame.cells.set_axis(frame.names, axis=1).reindex(columns=names, fill_value=0.0)
     return replace(frame, cells=named.set_axis(range(len(names)), axis=1), names=names)
-
-
-def align(
-    frame: Frame, names: list[str], by_name: bool, needed: Sequence[int], target: int | None
-) -> Frame:
-    """Put a frame's columns in the positions that `names` have. Only `needed` must be there."""
-    if by_name and frame.has_header:
-        keys = [name_key(name) for name in frame.names]
-        if keys == [name_key(name) for name in names]:
-            return frame
-        present = set(keys)
-        wanted = [j for j, name in enumerate(names) if j in needed or name_key(name) in present]
-        found = [frame.find(names[j], "A column is missing") for j in wanted]
-    else:
-        found = list(range(len(frame.names)))
-        if len(found) == len(names):
-            wanted = found
-        elif len(found) == len(needed):
-            wanted = list(needed)
-        elif len(found) == len(names) - 1 and target is not None:
-            wanted = [j for j in range(len(names)) if j != target]
-        else:
-            raise BadInput(
-                f"{frame.source} has {len(frame.names)} columns, and the training data has "
-                f"{len(names)}. Give both the same columns, or name them in a header."
-            )
-    return replace(frame, cells=frame.cells[found].set_axis(wanted, axis=1), names=names)

@@ -1,144 +1,211 @@
-"""From sheets to numbers: a table to train on, or new rows for a trained neuron."""
+"""From sheets to a table to train on: find the target, the inputs and the classes, and encode."""
 
-from dataclasses import replace
+import functools
+from dataclasses import dataclass
 
 import numpy as np
 
-from runner.datasets.base import TRAIN, Table, TableSpec
-from runner.datasets.readers import advice, columns, encoding
-from runner.datasets.readers.encoding import UNLABELLED
+from runner.datasets.base import TEST, TRAIN, Table, TableSpec
+from runner.datasets.readers import columns, encoding, gaps, matrices
+from runner.datasets.readers.classes import choose_classes
+from runner.datasets.readers.encoding import UNLABELLED, Encoded
 from runner.datasets.readers.formats import Sheet
-from runner.datasets.readers.frame import INDEX_NAME, Frame, align, name_key, widen
+from runner.datasets.readers.frame import Frame, widen
+from runner.datasets.readers.giveaways import giveaway_notes
 from runner.datasets.readers.header import settle_header
-from runner.datasets.readers.layout import Layout, feature_names
-from runner.errors import BadInput
-from runner.examples import MOST_CELLS, Floats, Labels
+from runner.datasets.readers.label_files import only_labels, read_labels, with_labels
+from runner.datasets.readers.layout import Layout, feature_names, text_column, without_text
+from runner.datasets.readers.matching import matched
+from runner.datasets.readers.questions import raise_together
+from runner.datasets.readers.target import choose_target
+from runner.errors import BadInput, Doubt
+from runner.examples import MOST_CELLS, Inputs, Labels
 from runner.names import counted
 
-_TARGET_NAMES = ("y", "class", "label", "target", "spam")
-_MEND_OR_DROP = "Mend it, or add dataset.missing=drop to leave such rows out"
+
+@dataclass(frozen=True)
+class Source:
+    sheet: Sheet
+    labels: Sheet | None = None  # where they have a file of their own
 
 
-def read_table(
-    sheets: list[Sheet], spec: TableSpec, header: bool | None = None, decimal: str | None = None
-) -> Table:
-    """The rows of all the sheets. The first sheet decides what the columns are."""
-    frames = [settle_header(sheet, header, decimal) for sheet in sheets]
-    if all(sheet.omits_zeros for sheet in sheets):
-        names = [name for frame in frames for name in frame.names]
-        frames = [widen(frame, names) for frame in frames]
-    main = frames[0]
-    needed = range(len(main.names))
-    frames[1:] = [align(frame, main.names, main.has_header, needed, None) for frame in frames[1:]]
+@dataclass(frozen=True)
+class Columns:
+    """The frames of all the sources, and what their columns are for."""
 
-    target, split = columns.choose_target(main, spec)
-    notes = [f"The target is column {main.names[target]!r}."]
-    for frame in frames:
-        notes += frame.notes
-    labels, classes = columns.choose_classes(frames, target, spec.classes, notes)
-    inputs = columns.choose_inputs(main, spec, target, split, notes)
-    layout = Layout(
-        columns=main.names, named=main.has_header, target=target, labels=labels, inputs=inputs
-    )
-    features = feature_names(layout)
-    if len(features) * sum(len(frame.cells) for frame in frames) > MOST_CELLS:
-        raise BadInput(
-            f"Encoded, the table passes {MOST_CELLS:,} cells. Name fewer dataset.features."
-        )
+    frames: list[Frame]
+    layout: Layout
+    split: int | None = None
 
-    pieces = []
-    drops: list[str] = []
-    for frame, sheet in zip(frames, sheets, strict=True):
-        x, y = _encode(frame, layout, spec.missing, notes, drops)
-        part = np.full(len(y), sheet.part, np.uint8)
-        if split is not None:
-            part = np.maximum(part, encoding.encode_split(frame, split))
+
+class TableReader:
+    """Reads a table under one spec after another, and parses each sheet only once."""
+
+    def __init__(self) -> None:
+        self._settle = functools.cache(settle_header)
+
+    def read(self, sources: list[Source], spec: TableSpec) -> Table:
+        """The rows of all the sources. The first decides what the columns are."""
+        notes: list[str] = []
+        sheets = [source.sheet for source in sources]
+        is_matrix = matrices.stay_whole(sheets, spec)
+        found = self._labels_alone(sources) if is_matrix else self._columns(sources, spec, notes)
+        frames, layout = found.frames, found.layout
+        layout["labels"], classes = choose_classes(frames, layout["target"], spec.classes, notes)
+        if spec.missing_marks:
+            layout["missing_marks"] = list(spec.missing_marks)
+        if len(feature_names(layout)) * sum(len(frame.cells) for frame in frames) > MOST_CELLS:
+            raise BadInput(
+                f"Encoded, the table passes {MOST_CELLS:,} cells. Name fewer dataset.features."
+            )
+
+        x, y = _encode(frames, layout, spec, notes)
+        part = _parts(found, sheets)
+        for label, name in enumerate(classes):
+            if not ((part == TRAIN) & (y == label)).any():
+                has_gaps = spec.missing != "refuse" and (y == UNLABELLED).any()
+                cause = (
+                    f"{notes[-1]} Mend them, or leave a column out"
+                    if has_gaps
+                    else "Check the split"
+                )
+                raise BadInput(
+                    f"No training row of {frames[0].source} is of class {name}. {cause}."
+                )
+        is_training = (part == TRAIN) & (y != UNLABELLED)
+        notes += giveaway_notes(frames[0], without_text(layout), x, y, is_training)
+
+        word_count = 0
+        if is_matrix:
+            x, features = matrices.stacked(sheets)
+        else:
+            if text := text_column(layout):
+                messages = [m for f in frames for m in encoding.messages_in(f, text["column"])]
+                text["words"] = sorted(set().union(*messages))
+                x, word_count = encoding.with_words(x, messages, text["words"]), len(text["words"])
+            features = feature_names(layout)
         kept = y != UNLABELLED
         if not kept.all():
             x, y, part = x[kept], y[kept], part[kept]
-        pieces.append((x, y, part))
-    if len(pieces) > 1:  # one piece needs no copy
-        x, y, part = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+        return Table(
+            x,
+            y,
+            features,
+            classes,
+            part=part,
+            image_shape=sheets[0].image_shape if is_matrix else None,
+            notes=tuple(notes),
+            layout=layout,
+            word_count=word_count,
+        )
 
-    cause = f"{drops[0]} Mend them, or name fewer dataset.features" if drops else "Check the split"
-    for label, name in enumerate(classes):
-        if not ((part == TRAIN) & (y == label)).any():
-            raise BadInput(f"No training row of {main.source} is of class {name}. {cause}.")
-    return Table(x, y, features, classes, part=part, notes=tuple(notes), layout=layout)
+    def _labels_alone(self, sources: list[Source]) -> Columns:
+        frames = []
+        for source in sources:
+            sheet = source.sheet
+            if source.labels:
+                labels = read_labels(
+                    source.labels, self._settle, sheet.matrix.shape[0], sheet.source
+                )
+                frames.append(only_labels(labels))
+            elif sheet.labels is not None:
+                frames.append(matrices.frame_of_labels(sheet))
+            else:
+                raise _unlabelled(sheet, "no labels")
+        layout = Layout(columns=frames[0].names, named=True, target=0, labels={}, inputs=[])
+        return Columns(frames, layout)
+
+    def _frame(self, source: Source, spec: TableSpec) -> Frame:
+        header, decimal = getattr(spec, "header", None), getattr(spec, "decimal", None)
+        frame = self._settle(source.sheet, header, decimal)
+        if source.labels is None:
+            return frame
+        labels = read_labels(source.labels, self._settle, len(frame.cells), frame.source)
+        return with_labels(frame, labels)
+
+    def _columns(self, sources: list[Source], spec: TableSpec, notes: list[str]) -> Columns:
+        frames = [self._frame(source, spec) for source in sources]
+        if all(source.sheet.omits_zeros for source in sources):
+            names = [name for frame in frames for name in frame.names]
+            frames = [widen(frame, names) for frame in frames]
+        main, *others = frames
+        is_last = sources[0].sheet.ends_in_target or sources[0].labels is not None
+        target = choose_target(main, spec, others, is_last)
+        split = None if spec.split is None else main.find(spec.split, "dataset.split")
+        if target == split:
+            raise BadInput(
+                "dataset.split is the target column. Name the classes in dataset.target."
+            )
+        notes.append(f"The target is column {main.names[target]!r}.")
+        notes += [note for frame in frames for note in frame.notes]
+
+        usable = [j for j in range(len(main.names)) if j not in (target, split)]
+        unmarked = gaps.with_marks_emptied(main, spec.missing_marks, usable)
+        inputs = columns.choose_inputs(unmarked, spec, target, split, notes)
+        layout = Layout(
+            columns=main.names, named=main.has_header, target=target, labels={}, inputs=inputs
+        )
+        frames = [unmarked]
+        for frame, source in zip(others, sources[1:], strict=True):
+            frame = matched(frame, layout, also_needed=split)
+            if target not in frame.cells:
+                raise _unlabelled(source.sheet, f"no column {main.names[target]!r}")
+            used = [chosen["column"] for chosen in inputs]
+            frames.append(gaps.with_marks_emptied(frame, spec.missing_marks, used))
+        return Columns(frames, layout, split)
+
+
+def _unlabelled(sheet: Sheet, lack: str) -> BadInput:
+    if sheet.part == TRAIN:
+        return BadInput(f"{sheet.source} has {lack}. Name their file in dataset.target_path.")
+    role = "test" if sheet.part == TEST else "validation"
+    return Doubt(
+        f"{sheet.source} has {lack}, so it cannot score a neuron. Train without it, and then "
+        f"classify its rows with `neuron predict last FILE`. If its labels have a file of their "
+        f"own, name that in dataset.{role}_target_path.",
+        {f"{role}_path": None},
+    )
+
+
+def _parts(found: Columns, sheets: list[Sheet]) -> Labels:
+    parts = []
+    for frame, sheet in zip(found.frames, sheets, strict=True):
+        part = np.full(len(frame.cells), sheet.part, np.uint8)
+        if found.split is not None:
+            part = np.maximum(part, encoding.encode_split(frame, found.split))
+        parts.append(part)
+    return np.concatenate(parts)
 
 
 def _encode(
-    frame: Frame, layout: Layout, missing: str, notes: list[str], drops: list[str]
-) -> tuple[Floats, Labels]:
-    """Inputs and classes, with UNLABELLED for rows to leave out. Notes on those join `drops`."""
-    y, unlabelled = encoding.encode_target(frame, layout)
-    if unlabelled.rows.any():
-        if missing == "refuse":
-            raise BadInput(f"{unlabelled.describe_first()} {_MEND_OR_DROP}.")
-        rows = counted(int(unlabelled.rows.sum()), "row")
-        drops.append(f"Dropped {rows} of {frame.source} with no class.")
-        notes.append(drops[-1])
+    frames: list[Frame], layout: Layout, spec: TableSpec, notes: list[str]
+) -> tuple[Inputs, Labels]:
+    """The inputs and classes of all the frames, with UNLABELLED for the rows to leave out."""
+    targets = [encoding.encode_target(frame, layout) for frame in frames]
+    encoded = []
+    for frame, (y, _) in zip(frames, targets, strict=True):
+        encoded.append(encoding.encode_inputs(frame, layout, wanted=y != UNLABELLED))
+    if spec.reader_version > 1:
+        _refuse_what_is_not_empty(encoded)
+    empty = [gap for _, gap in targets if gap.rows.any()]
+    empty += [gap for one in encoded for gap in one.empty]
+    if empty and spec.missing == "refuse":
+        raise gaps.doubt_about_empty_cells(empty, len(layout["inputs"]))
 
-    x, gaps = encoding.encode_inputs(frame, layout, wanted=y != UNLABELLED)
-    if not gaps:
-        return x, y
-    if missing == "refuse":
-        remedy = f"{_MEND_OR_DROP}, or dataset.missing=fill to use the training median."
-        if gaps[0].is_most_rows:
-            inputs = [chosen["column"] for chosen in layout["inputs"]]
-            remedy = f"Mend it, or {advice.leaving_out(frame, gaps[0].column, inputs)}."
-        raise BadInput(f"{gaps[0].describe()} {remedy}")
-    incomplete = np.any([gap.rows for gap in gaps], axis=0)
-    rows = f"{counted(int(incomplete.sum()), 'row')} of {frame.source} with missing values"
-    if missing == "drop":
-        y[incomplete] = UNLABELLED
-        drops.append(f"Dropped {rows}.")
-        notes.append(drops[-1])
-    else:
-        notes.append(f"Filled the training median into {rows}.")
-    return x, y
+    for frame, (y, unlabelled), one in zip(frames, targets, encoded, strict=True):
+        notes += encoding.respellings(frame, layout)
+        if unlabelled.rows.any():
+            rows = counted(int(unlabelled.rows.sum()), "row")
+            notes.append(f"Dropped {rows} of {frame.source} with no class in {unlabelled.name}.")
+        dropped = gaps.settle(one.empty, spec.missing, notes)
+        y[dropped] = UNLABELLED
+    x = encoded[0].x if len(encoded) == 1 else np.concatenate([one.x for one in encoded])
+    return x, np.concatenate([y for y, _ in targets])
 
 
-def read_new_rows(
-    sheet: Sheet,
-    layout: Layout,
-    *,
-    header: bool | None,
-    decimal: str | None,
-    may_fill: bool,
-    may_widen: bool,
-) -> tuple[Floats, Labels, list[str]]:
-    """Inputs for a trained neuron, each row's class or UNLABELLED, and notes.
-
-    `may_fill` lets missing cells pass as NaN. `may_widen` lets a LIBSVM file lack columns.
-    """
-    frame = settle_header(sheet, header, decimal)
-    if sheet.omits_zeros and may_widen:
-        frame = widen(frame, layout["columns"])
-    frame = _matched_to_layout(frame, layout)
-    x, gaps = encoding.encode_inputs(frame, layout, wanted=np.ones(len(frame.cells), bool))
-    if gaps and not may_fill:
-        raise BadInput(f"{gaps[0].describe()} Mend it, or remove the row.")
-    encoding.refuse_unseen_categories(frame, layout)
-    y = np.full(len(x), UNLABELLED, np.uint8)
-    if layout["target"] in frame.cells:
-        y, _ = encoding.encode_target(frame, layout)
-    return x, y, frame.notes
-
-
-def _matched_to_layout(frame: Frame, layout: Layout) -> Frame:
-    """The frame with its columns where training had them."""
-    names, target = layout["columns"], layout["target"]
-    if frame.names[0] == INDEX_NAME and names[0] != INDEX_NAME:
-        rest = frame.cells.iloc[:, 1:].set_axis(range(len(frame.names) - 1), axis=1)
-        frame = replace(frame, cells=rest, names=frame.names[1:])
-    # The target may go by another of the usual names.
-    keys = [name_key(name) for name in frame.names]
-    known = {name_key(name) for name in names}
-    aliases = [j for j, key in enumerate(keys) if key in _TARGET_NAMES and key not in known]
-    if len(aliases) == 1 and name_key(names[target]) not in keys:
-        renamed = list(frame.names)
-        renamed[aliases[0]] = names[target]
-        frame = replace(frame, names=renamed)
-    inputs = [chosen["column"] for chosen in layout["inputs"]]
-    return align(frame, names, layout["named"], inputs, target)
+def _refuse_what_is_not_empty(encoded: list[Encoded]) -> None:
+    doubts = []
+    for one in encoded:
+        doubts += [gaps.doubt_about_text(gap, one is encoded[0]) for gap in one.stray_text]
+        doubts += [gaps.doubt_about_categories(*found) for found in one.new_categories]
+    raise_together(doubts)

@@ -1,6 +1,5 @@
 """What a reader advises can be pasted into a shell, and then the table is read."""
 
-import re
 import shlex
 
 import numpy as np
@@ -18,8 +17,8 @@ def pasted(*words, **data):
     """The refusal, and the run with its first piece of advice."""
     with pytest.raises(runner.BadInput) as refusal:
         runner.run(words, **data)
-    advice = re.search(r"'dataset\.\w+=(?:[^']|'\"'\"')*'|dataset\.\w+=[\w-]+", str(refusal.value))
-    return str(refusal.value), runner.run(words, shlex.split(advice[0]), **data)
+    advice = shlex.split(str(refusal.value).splitlines()[-1])
+    return str(refusal.value), runner.run(words, advice, **data)
 
 
 @pytest.mark.parametrize("labels", [(0.2, 0.9), (0.1, 0.9), (1.5, 3.7), (-0.5, 1), (1e-7, 1)])
@@ -67,13 +66,10 @@ def test_two_classes_of_three_by_any_name(label):
 )
 def test_advice_on_an_input_column(name, cells):
     frame = pd.DataFrame({"size cm": np.arange(240) / 7, name: cells, "y": np.arange(240) % 2})
-    if cells[-3] == "118 kg":  # too many for categories, so those are not advised
-        with pytest.raises(runner.BadInput, match=r"Remove the units\.$"):
-            runner.run(data=frame)
-    else:
-        pasted("training=by_hand", data=frame)
+    _, run = pasted("training=by_hand", data=frame)
+    assert run.outcome in ("converged", "cycle", "epoch_limit")
 
 
 def test_the_target_is_named():
-    write("t.csv", "is spam,a\n" + "".join(f"{i % 2},{i}\n" for i in range(20)))
-    assert pasted(*FILE)[1].config["dataset"]["target"] == "is spam"
+    write("t.csv", "is hot,a\n" + "".join(f"{i % 2},{i}\n" for i in range(20)))
+    assert pasted(*FILE)[1].config["dataset"]["target"] == "is hot"

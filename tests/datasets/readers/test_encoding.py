@@ -20,11 +20,15 @@ def test_a_bad_cell_is_named_or_dropped_or_filled(read, prepared, cell):
     found = f"holds {cell!r}" if cell else "is empty"
     with pytest.raises(BadInput) as error:
         read(text)
+    marks = {"missing_marks": [cell]} if cell in ("1.o", "inf") else {}  # they are not empty
     assert f"table.csv, row 6, column 'b' {found} where a number belongs" in str(error.value)
     assert "dataset.missing=drop" in str(error.value)
     assert "dataset.missing=fill" in str(error.value)
-    assert read(text, missing="drop").x.tolist() == [[1, 2], [5, 4], [7, 9]]
-    filled = prepared("file", "path=table.csv", "missing=fill", "scale=none", "test_fraction=0")
+    assert read(text, missing="drop", **marks).x.tolist() == [[1, 2], [5, 4], [7, 9]]
+    named = [f'missing_marks=["{cell}"]'] if marks else []
+    filled = prepared(
+        "file", "path=table.csv", *named, "missing=fill", "scale=none", "test_fraction=0"
+    )
     assert filled.examples.x.tolist() == [[1, 2], [3, 4], [5, 4], [7, 9]]
 
 

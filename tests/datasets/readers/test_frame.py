@@ -31,7 +31,11 @@ def test_validation_and_test_files_are_matched_to_the_first(prepared):
 
 @pytest.mark.parametrize(
     ("other", "message"),
-    [("a,y\n1,0\n2,1\n", "has no column 'b'"), ("1,0\n2,1\n", "has 2 columns, and the training")],
+    [
+        ("a,y\n1,0\n2,1\n", "has no column 'b'"),
+        ("1,0\n2,1\n", "has no column 'y'"),
+        ("1,0,1,1\n2,1,1,0\n", "has 4 columns, and the training"),
+    ],
 )
 def test_a_test_file_with_other_columns(read, other, message):
     Path("test.csv").write_text(other)

@@ -1,0 +1,73 @@
+"""Labels in a file of their own: one for each row of the inputs, or beside each row's id."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+
+from runner.datasets.readers.formats import Sheet
+from runner.datasets.readers.frame import Frame, name_key
+from runner.errors import BadInput
+
+Settle = Callable[[Sheet, bool | None, str | None], Frame]
+
+
+def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str) -> Frame:
+    """The labels of so many rows. Their number shows whether the file starts with a name."""
+    whole = settle(sheet, False, None)
+    if len(whole.cells) == 1 and len(whole.names) == rows > 1:  # all on one line
+        upright = pd.DataFrame({0: whole.cells.iloc[0].to_numpy()}, range(1, rows + 1))
+        return replace(whole, cells=upright.infer_objects(), names=["y"], has_header=False)
+    if len(whole.cells) == rows:
+        return whole
+    last = len(whole.names) - 1
+    codes, _ = whole.distinct(last)
+    if len(codes) == rows + 1 and sheet.names is None and codes[0] not in codes[1:]:
+        return settle(sheet, True, None)
+    raise BadInput(
+        f"{sheet.source} has {len(whole.cells):,} rows, and {of} has {rows:,} rows of inputs. "
+        "Give one label for each."
+    )
+
+
+def only_labels(labels: Frame) -> Frame:
+    """The frame cut down to its last column."""
+    last = len(labels.names) - 1
+    name = labels.names[last] if labels.is_named(last) else "y"
+    return replace(labels, cells=labels.cells[[last]].set_axis([0], axis=1), names=[name])
+
+
+def with_labels(frame: Frame, labels: Frame) -> Frame:
+    """Add the labels as a last column. Any column that both files have must match their rows."""
+    keys = [name_key(name) for name in frame.names]
+    for j, name in enumerate(labels.names[:-1]):
+        if labels.has_header and frame.has_header and name_key(name) in keys:
+            labels = _in_order_of(frame, keys.index(name_key(name)), labels, j)
+        elif j > 0 or not labels.cells[j].is_unique:
+            raise BadInput(
+                f"{labels.source} has {len(labels.names)} columns. Keep only the labels, and "
+                "perhaps an id before them."
+            )
+    labels = only_labels(labels)
+    name = labels.names[0]
+    if name_key(name) in keys and labels.has_header:
+        raise BadInput(
+            f"{frame.source} has a column {name!r} already. Remove it, or dataset.target_path."
+        )
+    joined = frame.cells.copy(deep=False)
+    joined[len(keys)] = labels.cells[0].set_axis(joined.index)
+    name = f"{name} (label)" if name_key(name) in keys else name
+    return replace(frame, cells=joined, names=[*frame.names, name])
+
+
+def _in_order_of(frame: Frame, own: int, labels: Frame, theirs: int) -> Frame:
+    wanted, found = pd.Index(frame.cells[own]), pd.Index(labels.cells[theirs])
+    if wanted.equals(found):
+        return labels
+    places = found.get_indexer(wanted) if found.is_unique else None
+    if places is None or (places < 0).any():
+        raise BadInput(
+            f"{frame.source} and {labels.source} do not list the same {frame.names[own]!r}. "
+            "Give each row of inputs one label."
+        )
+    return replace(labels, cells=labels.cells.iloc[places])
