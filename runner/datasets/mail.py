@@ -1,17 +1,22 @@
 """The lecture's three features of an e-mail."""
 
-import codecs
 import email.errors
 import email.header
 import html
-import mailbox
 import re
-from collections.abc import Iterator
 from email.message import Message
-from pathlib import Path
 
-from runner.errors import BadInput
-from runner.files import decode, read_bytes
+from runner.datasets.mailboxes import class_name, is_mail, read_messages
+
+__all__ = [
+    "FEATURES",
+    "WORDS",
+    "class_name",
+    "features",
+    "is_mail",
+    "read_messages",
+    "word_pattern",
+]
 
 FEATURES = ("suspicious_words", "subject_capitals", "links")
 WORDS = (
@@ -23,8 +28,6 @@ WORDS = (
 
 _LINK = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"']+", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_NOT_MAIL = ("cmds", "desktop.ini", "thumbs.db", "__macosx")
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
@@ -82,32 +85,3 @@ def _decode(content: bytes | str, charset: str | None) -> str:
         return content.decode(charset or "utf-8", "replace")
     except (LookupError, ValueError):  # spam invents its charsets
         return content.decode("utf-8", "replace")
-
-
-def read_messages(path: Path) -> Iterator[tuple[Path, Message]]:
-    """The messages in one file, an .mbox file, or a folder and those below it."""
-    files = [path]
-    if path.is_dir():
-        found = sorted(path.rglob("*"), key=Path.as_posix)
-        files = [file for file in found if file.is_file() and _is_visible(file.relative_to(path))]
-    for file in files:
-        if file.suffix.lower() == ".mbox" and file.is_file():
-            box = mailbox.mbox(file, create=False)
-            for stored in box:
-                yield file, stored
-            box.close()
-            continue
-        content = read_bytes(file, most_megabytes=100)
-        if content.startswith(_BYTE_ORDER_MARKS):
-            content = decode(content, file).encode()
-        message = email.message_from_bytes(content.lstrip())
-        if not any(header in message for header in ("Subject", "From", "To", "Received")):
-            raise BadInput(
-                f"{file} is not an e-mail: it starts with no From, To or Subject header. "
-                "Save the message as .eml, or move the file away."
-            )
-        yield file, message
-
-
-def _is_visible(relative: Path) -> bool:
-    return not any(name.startswith(".") or name.lower() in _NOT_MAIL for name in relative.parts)

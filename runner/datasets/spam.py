@@ -9,6 +9,7 @@ import numpy as np
 
 from runner.datasets import mail
 from runner.datasets.base import DatasetSpec, Table, dataset, fraction
+from runner.datasets.mailboxes import mailbox_name
 from runner.errors import BadInput
 from runner.examples import Floats
 from runner.files import read_text
@@ -66,15 +67,23 @@ def save_table(rows: Floats, target: Path) -> None:
 def extract(folder: Path, words: tuple[str, ...] | None = None) -> Floats:
     """A row for each message: the three features and the class."""
     pattern = mail.word_pattern(words or mail.WORDS)
-    inside = {path.name.lower(): path for path in folder.glob("*") if path.is_dir()}
     rows = []
     for target, name in enumerate(CLASSES):
-        messages = mail.read_messages(inside[name]) if name in inside else ()
-        found = [(*mail.features(message, pattern), target) for _, message in messages]
+        found = [
+            (*mail.features(message, pattern), target)
+            for place in _places(folder, name)
+            for _, message in mail.read_messages(place)
+        ]
         if not found:
             raise BadInput(
                 f"There is no mail in {folder / name}. dataset.path must be a folder with "
-                "spam/ and ham/ in it, each holding .eml or .mbox files."
+                "spam and ham in it, each a mailbox or a folder of mail."
             )
         rows += found
     return np.array(rows, np.float64)
+
+
+def _places(folder: Path, name: str) -> list[Path]:
+    """The folder of one class's mail or, if there is none, the mailboxes of that name."""
+    places = sorted(path for path in folder.glob("*") if mailbox_name(path) == name)
+    return [path for path in places if path.is_dir() and path.name.lower() == name] or places
