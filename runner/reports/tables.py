@@ -10,7 +10,8 @@ from typing import Any
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 ENDINGS = {"csv": "csv", "md": "markdown", "tex": "latex"}  # of files, with their formats
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_ONLY_SIGNS = re.compile(r"[-+/ ]+|[=@]")  # labels such as + and -/+ have nothing to compute
 _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -75,7 +76,8 @@ def finite(cell: Any) -> Any:
 def _for_spreadsheet(cell: Any) -> Any:
     """Put a quote before text that a spreadsheet would run as a formula."""
     if isinstance(cell, str):
-        is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
+        is_harmless = _NUMBER.fullmatch(cell) or _ONLY_SIGNS.fullmatch(cell)
+        is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not is_harmless
         return f"'{cell}" if is_formula else cell
     is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15
     return int(cell) if is_whole else finite(cell)
