@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from runner.config.defaults import Config, merged, nested
+from runner.config.defaults import Config, dotted, merged, nested
 from runner.config.folders import CHOICES, ROOT
+from runner.config.repairs import function_in, with_plain_numbers
 from runner.config.spec import all_settings, section_settings
 from runner.config.yaml_files import read_yaml
 from runner.errors import BadInput
@@ -40,6 +41,8 @@ def read_config_file(path: Path, group: str) -> ConfigFile:
         _add_entry(file, entry)
     for key, value in content.items():
         _add_value(file, f"{package}.{key}".lstrip("."), value, path)
+    for key, value in dotted(file.values):
+        _check_one_value(key, value, path)
     for name in CHOICES:
         values = file.values.get(name)
         if isinstance(values, dict):
@@ -88,6 +91,30 @@ def _add_value(file: ConfigFile, key: str, value: Any, path: Path) -> None:
     if top in file.values and isinstance(file.values[top], dict) != isinstance(new[top], dict):
         raise BadInput(f"{path} gives {top} both a value and settings. Keep one.")
     file.values = merged(file.values, new)
+
+
+def _check_one_value(key: str, value: Any, path: Path) -> None:
+    """Explain a decimal comma, or a sweep that stands outside a grid."""
+    declared = all_settings().get(key)
+    if not declared or not isinstance(value, str) or "${" in value or is_allowed(key, value):
+        return
+    number = with_plain_numbers(value)
+    if is_allowed(key, number):
+        raise BadInput(f"{path}: {key} has a comma inside a number. Write {number} for {value}.")
+    if function_in(value) or all(is_allowed(key, item) for item in value.split(",")):
+        raise BadInput(
+            f"{path}: {key} takes one value here. To sweep over {value}, "
+            "move it under hydra.sweeper.params."
+        )
+
+
+def is_allowed(key: str, value: Any) -> bool:
+    """Whether there is such a setting, and it takes this as one value."""
+    try:
+        all_settings()[key].allowed.convert(value)
+    except (KeyError, ValueError):
+        return False
+    return True
 
 
 def anchored(key: str, value: Any, folder: Path) -> Any:

@@ -7,8 +7,9 @@ from typing import Any
 
 from runner.config.defaults import Config, decide, defaults_for, dotted, section, shipped
 from runner.config.folders import CHOICES, ROOT
+from runner.config.suggestions import COUNTERPARTS, advice_for
 from runner.datasets import DATASETS, DatasetSpec
-from runner.errors import BadInput, Inapplicable, closest, nearest
+from runner.errors import BadInput, Inapplicable, nearest
 from runner.names import METRICS
 from runner.neurons.activations import ACTIVATIONS
 from runner.neurons.compatibility import check_learner
@@ -109,7 +110,6 @@ class Options:
 
 
 _OTHER_KEYS = (*CHOICES, "tracking", "search", "variants", "expect", "free")
-_SHORT_FORMS = dict.fromkeys(("lr", "rate", "eta", "alpha"), "learning_rate")
 
 
 @functools.cache
@@ -147,16 +147,7 @@ def path_keys() -> list[str]:
 
 
 def unknown_key(key: str) -> BadInput:
-    known = [*all_settings(), *_OTHER_KEYS]
-    by_ending: dict[str, list[str]] = {}
-    for name in known:
-        by_ending.setdefault(name.rpartition(".")[2], []).append(name)
-    ending = key.rpartition(".")[2]
-    misplaced = by_ending.get(_SHORT_FORMS.get(ending, ending), [])
-    meant = misplaced[0] if len(misplaced) == 1 else closest(key, known)
-    if meant is None and "." not in key and (ending_meant := closest(key, by_ending)):
-        meant = by_ending[ending_meant][0]
-    advice = f"Did you mean {meant}?" if meant else "`neuron list` shows the settings."
+    advice = advice_for(key, [*all_settings(), *_OTHER_KEYS])
     return BadInput(f"There is no setting {key}. {advice}")
 
 
@@ -177,10 +168,11 @@ def _checked_section(config: Config, name: str) -> Any:
             raise unknown_key(f"{name}.{key}")
         if values[key] is not None:
             users = [member for member, own in member_settings(name).items() if key in own]
-            raise Inapplicable(
-                f"{name}.{key} does not apply to {name}={values['name']}. "
-                f"Remove it, or use {name}={' or '.join(users)}."
-            )
+            remedy = f"Remove it, or use {name}={' or '.join(users)}."
+            other, example = COUNTERPARTS.get(key, ("", ""))
+            if other in declared:
+                remedy = f"In its place, write for example {name}.{other}={example}."
+            raise Inapplicable(f"{name}.{key} does not apply to {name}={values['name']}. {remedy}")
     return checked(declared, f"{name}.", values)
 
 

@@ -38,13 +38,7 @@ def read_yaml(path: Path) -> tuple[dict[str, Any], str]:
         _check(tree, path)
         content = loader.construct_document(tree) if tree else {}
     except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else str(path)
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise BadInput(
-            f"{where} is not valid YAML: {problem}. Indent with spaces, write `key: value`, "
-            "and put quotes around text with : # [ or { in it."
-        ) from None
+        raise _not_yaml(error, text, path) from None
     except BadInput:
         raise
     except (RecursionError, ValueError):
@@ -54,6 +48,43 @@ def read_yaml(path: Path) -> tuple[dict[str, Any], str]:
     if not isinstance(content, dict | None):
         raise BadInput(f"{path} must hold `key: value` lines, with a space after each colon.")
     return content or {}, text
+
+
+def _not_yaml(error: yaml.YAMLError, text: str, path: Path) -> BadInput:
+    """Name the line and the likely cause. PyYAML's own words are about its tokens."""
+    general = "Indent with spaces, write `key: value`, and put quotes around text with : # [ or {."
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        return BadInput(f"{path} is not valid YAML. Save it as plain text. {general}")
+    lines = [*text.splitlines(), ""]
+    # A bracket or quote that stays open is noticed later than the line that it stands in.
+    marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
+    numbers = [min(mark.line, len(lines) - 1) for mark in marks]
+    for number in (*numbers, max(numbers[-1] - 1, 0)):
+        if cause := _fault_in(lines[number]):
+            return BadInput(f"{path}, line {number + 1} is not valid YAML. {cause}")
+    return BadInput(
+        f"{path}, line {numbers[-1] + 1} is not valid YAML. "
+        f"Line it up with the other keys of its level. {general}"
+    )
+
+
+def _fault_in(line: str) -> str | None:
+    line = re.sub(r"(^|\s)#.*", "", line)
+    if "\t" in line:
+        return "It has a tab. Use spaces."
+    if line.startswith("```"):
+        return "Remove the lines with ```, which came with the copied text."
+    if found := re.fullmatch(r"[ -]*([\w.]+)(?: *= *|:(?=\S))(.*)", line):
+        return f"Put a colon and a space after the key: `{found[1]}: {found[2]}`."
+    if any(line.count(left) != line.count(right) for left, right in ("[]", "{}")):
+        return "It has a bracket without its partner. Add that, or put the text in quotes."
+    if line.count('"') % 2 or line.count("'") % 2:
+        return "It has a quote without its partner. Add that."
+    if re.search(r'".*\\', line):
+        return "Between double quotes, a backslash is special. Use / or single quotes."
+    if re.search(r": +\[.*\] *,", line):
+        return "Put one more pair of brackets around several lists, as in [[1,2],[3,4]]."
+    return None
 
 
 def _check(tree: Any, path: Path) -> None:
