@@ -12,7 +12,7 @@ from runner.config.dialect import unused_hydra_setting
 from runner.config.expectations import Expectation, parse_expectations
 from runner.config.folders import ROOT
 from runner.config.from_data import DataDefaults
-from runner.config.grid import Axis, Grid, grid_from_yaml, parse_axis, refuse_if_too_many, size_of
+from runner.config.grid import Axis, Grid, grid_from_yaml, parse_axes, refuse_if_too_many, size_of
 from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, configure
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
@@ -59,7 +59,7 @@ def make_plan(
     given: Given | None = None,
 ) -> Plan:
     """`values` are further overrides, from Python, that need no parsing; `given` is its data."""
-    axes = [*(parse_axis(line, folders) for line in overrides), *values]
+    axes = [*parse_axes(overrides, folders), *values]
     command = {axis.key: axis for axis in axes}
     if given is not None and command.setdefault("dataset", _ARRAYS) != _ARRAYS:
         raise BadInput("The data is given twice: as arrays, and as dataset=. Keep one.")
@@ -78,7 +78,7 @@ def make_plan(
             raise BadInput(
                 f"{axis.key} has several values. Add -m to sweep over them (in Python, call "
                 f"runner.sweep); for one list, write {axis.key}=[a,b]; for text with a comma, "
-                f"write '{axis.key}=\"a,b\"'."
+                f"write '{axis.key}=\"a,b\"'; for a decimal number, write a point."
             )
 
     experiment = experiments[0] if len(experiments) == 1 else None

@@ -23,7 +23,7 @@ def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, An
         if not path.exists():
             raise BadInput(f"There is no file {path}. Check the path.")
     dataset = predictor.spec.dataset
-    is_mail = all(path.is_dir() or path.suffix.lower() in (".eml", ".mbox") for path in paths)
+    is_mail = all(map(mail.is_mail, paths))
     if isinstance(dataset, fashion.Fashion):
         _refuse_options(reading)
         return _pictures(paths, predictor.classes)
@@ -32,12 +32,7 @@ def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, An
         return _messages(paths, dataset.words or mail.WORDS, predictor.classes)
     if is_mail:
         raise BadInput(f"This neuron takes a table, and {paths[0]} is not one. Name a CSV file.")
-    try:
-        return _tables(paths, predictor, reading)
-    except BadInput as error:
-        if isinstance(dataset, Spam):
-            raise BadInput(f"{error} If it is an e-mail, name it NAME.eml.") from None
-        raise
+    return _tables(paths, predictor, reading)
 
 
 def _refuse_options(reading: dict[str, Any]) -> None:
@@ -81,10 +76,10 @@ def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str,
     files, x, y = [], [], []
     for path in paths:
         for file, message in mail.read_messages(path):
-            folder = file.parent.name.lower()
+            name = mail.class_name(file, classes)
             files.append(str(file))
             x.append(mail.features(message, pattern))
-            y.append(classes.index(folder) if folder in classes else UNLABELLED)
+            y.append(classes.index(name) if name else UNLABELLED)
     if not files:
         raise BadInput(f"There is no mail in {paths[0]}. Name .eml or .mbox files.")
     sources: dict[str, list[Any]] = {"file": files}
