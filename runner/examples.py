@@ -1,4 +1,8 @@
-"""The arrays that datasets hand to neurons."""
+"""The arrays that datasets hand to neurons.
+
+Rows that are mostly zeros come as SciPy's `csr_array`. Only its own methods are used on it, so
+that nothing here needs SciPy.
+"""
 
 import functools
 from dataclasses import dataclass
@@ -10,7 +14,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Labels = NDArray[np.uint8]
 Indices = NDArray[np.intp]
-Inputs = NDArray[Any]  # uint8 for pixels, else float64
+Inputs = Any  # an array, of uint8 for pixels and else of float64; or sparse rows of float64
 
 PARTS = ("train", "validation", "test")
 MOST_DECIMALS = 8
@@ -18,6 +22,64 @@ LONG = MOST_DECIMALS + 1  # stands for the decimal places of a number such as 1/
 LARGEST_DENOMINATOR = 10**7
 MOST_CELLS = 10**8  # rows times features
 POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
+
+
+def is_sparse(x: Inputs) -> bool:
+    return not isinstance(x, np.ndarray)
+
+
+def dense(x: Inputs) -> NDArray[Any]:
+    """The rows with their zeros written out. Pick the few that are needed first."""
+    array: NDArray[Any] = x.toarray() if is_sparse(x) else x
+    return array
+
+
+def dense_row(x: Inputs, row: int) -> NDArray[Any]:
+    if not is_sparse(x):
+        return np.asarray(x[row])
+    values, own = np.zeros(x.shape[1]), slice(x.indptr[row], x.indptr[row + 1])
+    values[x.indices[own]] = x.data[own]
+    return values
+
+
+def stored(x: Inputs) -> NDArray[Any]:
+    """All the numbers, less the zeros that sparse rows leave out."""
+    values: NDArray[Any] = x.data if is_sparse(x) else x
+    return values
+
+
+def with_stored(x: Inputs, values: NDArray[Any]) -> Inputs:
+    """Rows like these, with other values in place of `stored(x)`."""
+    return type(x)((values, x.indices, x.indptr), shape=x.shape) if is_sparse(x) else values
+
+
+def as_floats(x: Inputs, divisor: int) -> Inputs:
+    """Return x / divisor. Sparse rows stay sparse."""
+    if divisor == 1 and x.dtype == np.float64:
+        return x
+    return with_stored(x, stored(x) / divisor)
+
+
+def largest_size(x: Inputs) -> float:
+    """The greatest distance of any number from 0."""
+    return max(float(stored(x).max(initial=0)), -float(stored(x).min(initial=0)))
+
+
+def largest_by_row(x: Inputs) -> Floats:
+    return dense(abs(x).max(axis=1)).ravel() if x.shape[0] else np.empty(0)
+
+
+def squared_lengths(x: Inputs) -> Floats:
+    """Return x·x for each row of floats."""
+    squares: Floats = (
+        with_stored(x, x.data**2).sum(axis=1) if is_sparse(x) else np.einsum("ij,ij->i", x, x)
+    )
+    return squares
+
+
+def work_of_pass(x: Inputs) -> int:
+    """How many numbers one pass visits. With sparse rows: those stored, and each weight once."""
+    return int(x.nnz + x.shape[1] if is_sparse(x) else x.size)
 
 
 def decimal_places(values: Floats) -> int | None:
@@ -50,8 +112,11 @@ def common_denominator(values: Floats) -> float:
     return common
 
 
-def places_by_row(x: Floats) -> Indices:
+def places_by_row(x: Inputs) -> Indices:
     """The fewest decimals that write each row, or LONG."""
+    if is_sparse(x):
+        of_each_value = places_by_row(x.data[:, np.newaxis])
+        return largest_by_row(with_stored(x, of_each_value)).astype(np.intp)
     found = np.full(len(x), LONG, np.intp)
     for places in range(MOST_DECIMALS + 1):
         # The first column settles most rows without a pass over them all.
@@ -82,8 +147,13 @@ class Examples:
         return {part: slice(start, end) for part, start, end in bounds if end > start}
 
     def real(self, rows: slice | Indices = slice(None)) -> Floats:
-        values: Floats = self.x[rows] / self.divisor
+        """These rows' inputs, with any zeros written out."""
+        values: Floats = dense(self.x[rows]) / self.divisor
         return values
+
+    def training_inputs(self) -> Inputs:
+        """The inputs of the training rows, as floats. Sparse rows stay sparse."""
+        return as_floats(self.training().x, self.divisor)
 
     def training(self) -> "Examples":
         n = self.ends[0]
@@ -94,10 +164,10 @@ class Examples:
         """The training rows over a common denominator, if any, and their largest numerator."""
         rows = self.training()
         if rows.x.dtype == np.uint8:
-            return rows, 255
-        places = decimal_places(rows.x)
+            return rows, max(255, self.divisor)
+        places = decimal_places(stored(rows.x))
         if places is None:
             return None
-        largest = max(round(max(rows.x.max(), -rows.x.min()) * 10**places), 10**places)
-        x = np.rint(rows.x * 10.0**places) if places else rows.x
+        largest = max(round(largest_size(rows.x) * 10**places), 10**places)
+        x = with_stored(rows.x, np.rint(stored(rows.x) * 10.0**places)) if places else rows.x
         return Examples(x, rows.y, rows.ends, 10**places), largest

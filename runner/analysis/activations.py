@@ -8,7 +8,7 @@ import numpy as np
 
 from runner.analysis.result import Result
 from runner.config.spec import resolve
-from runner.examples import Examples, Floats, Indices
+from runner.examples import Examples, Floats, Indices, dense
 from runner.model.forward import Model
 from runner.model.prediction import model_of
 from runner.neurons.activations import ACTIVATIONS
@@ -139,7 +139,7 @@ def _nudges(result: Result, models: dict[str, Model], sample: Examples, z: Float
 def _loss_slice(result: Result, models: dict[str, Model], sample: Examples, z: Floats) -> LossSlice:
     weights = result.fit.weights
     j = int(abs(weights).argmax())
-    x = sample.x[:, j] / sample.divisor
+    x = dense(sample.x[:, [j]])[:, 0] / sample.divisor
     z = z - result.spec.learner.cut
     # Far enough for many rows to change sides, even where one weight is a small part of z.
     crossings = abs(z[x != 0] / x[x != 0])

@@ -9,7 +9,7 @@ from runner.analysis.activations import evenly
 from runner.analysis.result import Result
 from runner.analysis.steps import replay
 from runner.datasets.transform import Transform
-from runner.examples import Floats, Labels
+from runner.examples import Floats, Labels, dense
 from runner.model.forward import Model
 from runner.neurons.state import Recording
 
@@ -39,7 +39,8 @@ class Plane:
 def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) -> Plane:
     data, learner = result.data, result.spec.learner
     rows = evenly(data.examples.ends[0], _MOST_POINTS)
-    raw, _ = Transform(fill=data.transform.fill).apply(data.table.x[data.rows[rows]])
+    given = dense(data.table.x[data.rows[rows]]).astype(np.float64)
+    raw, _ = Transform(fill=data.transform.fill).apply(given)
     limits = [_limits(raw[:, j]) for j in columns]
     ticks = [np.linspace(*limit, resolution) for limit in limits]
     nearest = np.argsort(abs(result.fit.z[rows] - learner.cut), kind="stable")

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from runner.analysis.activations import MOST_ROWS, training_sample
 from runner.analysis.result import Result
-from runner.examples import Indices
+from runner.examples import Indices, is_sparse
 from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import NEVER
 from runner.neurons.state import Recording
 
 MOST_CORRECTIONS = 50
 _FEWEST_CORRECTIONS = 10
+_MOST_WEIGHTS = 2_500_000  # in all the corrections of sparse rows, each of which holds every weight
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,11 @@ def measure_corrections(result: Result) -> list[Correction]:
     if len(first_few.rows) == 0 or examples.ends[0] < 2:
         return []
     epochs = int(first_few.epochs[-1])
-    count = _mistakes(result, epochs, MOST_CORRECTIONS, every=NEVER).wrong_steps
-    trace = _mistakes(result, epochs, MOST_CORRECTIONS, math.ceil(count / MOST_CORRECTIONS)).trace
+    most = MOST_CORRECTIONS
+    if is_sparse(examples.x):
+        most = min(most, max(_MOST_WEIGHTS // examples.x.shape[1], _FEWEST_CORRECTIONS))
+    count = _mistakes(result, epochs, most, every=NEVER).wrong_steps
+    trace = _mistakes(result, epochs, most, math.ceil(count / most)).trace
 
     model = result.model
     sample, rows = training_sample(examples, MOST_ROWS)

@@ -99,7 +99,7 @@ class _Case:
         margin = f"the margin is {nearest / length:.3g}" if length else "the weights are all 0"
         if length and nearest == 0:
             margin += ", as a row lies exactly on the boundary"
-        elif length and self.dataset.scale != "none":
+        elif length and self.result.data.transform.is_scaling:
             margin += " in scaled units"
         if self.fit.outcome != "converged":
             return f"{self.ending()[:-1]}; {margin}."
@@ -183,7 +183,7 @@ class _Case:
         return f"A line does separate {rows}."
 
     def _proof(self, witness: Witness) -> str:
-        is_readable = self.n <= 32 and self.dataset.scale == "none"
+        is_readable = self.n <= 32 and not self.result.data.transform.is_scaling
         if not is_readable or sum(map(len, witness.rows)) > 6 or len(witness.point) > 4:
             return "the two classes overlap or interlock"
         sides = []

@@ -9,6 +9,7 @@ from runner.config.params import as_text
 from runner.config.spec import EPOCHS, RATE, RunSpec, resolve
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput, Failure
+from runner.examples import work_of_pass
 from runner.neurons.fitting import fit
 
 Change = dict[str, Any]  # settings by their dotted keys
@@ -97,7 +98,10 @@ class Refits:
 
     def _work_per_epoch(self, spec: RunSpec) -> int:
         examples, learner = self.result.data.examples, spec.learner
-        (rows, width), training_rows = examples.x.shape, examples.ends[0]
+        rows, training_rows = len(examples.y), examples.ends[0]
+        width = work_of_pass(examples.x) // rows  # of sparse rows, only what is stored counts
+        if learner.has_own_rule:
+            width = examples.x.shape[1]
         work: int = (training_rows + 10) * (width + 30) + rows * (width + 5) // 2
         if learner.training.keep == "pocket":  # each update may score every training row
             work += training_rows**2 * (width + 5) // 4

@@ -1,6 +1,7 @@
 """The changes that might help a run, the likeliest first. `refits.py` finds out which do."""
 
 import decimal
+import math
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from runner.analysis.activations import training_sample
 from runner.analysis.refits import Change
 from runner.analysis.result import Result
 from runner.config.spec import RATE
+from runner.examples import is_sparse, largest_size, squared_lengths
 from runner.neurons.fast.units import class_factors
 
-_SCALE = {"dataset.scale": "standard"}
 _LIMITS = {
     "update_limit": "training.max_updates",
     "stalled": "training.patience",
@@ -24,9 +25,9 @@ def safe_rate(result: Result) -> float | None:
     activation, training = learner.activation, learner.training
     if not learner.follows_gradient or activation.definition.is_bounded or activation.file:
         return None
-    rows = examples.training()
-    x, factors = rows.real(), np.array(class_factors(training.class_weight, examples), np.float64)
-    stiffest = (factors[rows.y] * (np.einsum("ij,ij->i", x, x) + 1)).max() + training.l2
+    x, y = examples.training_inputs(), examples.y[: examples.ends[0]]
+    factors = np.array(class_factors(training.class_weight, examples), np.float64)
+    stiffest = (factors[y] * (squared_lengths(x) + 1)).max() + training.l2
     return float(decimal.Context(2, decimal.ROUND_DOWN).create_decimal(1 / stiffest)) or None
 
 
@@ -125,19 +126,26 @@ def _other_rates(result: Result, is_stuck: bool) -> list[Change]:
         higher = [{RATE: min(change[RATE], safe)} for change in higher if safe > rate]
     nearby = lower + higher if is_stuck or losses[-1] > losses[0] else higher + lower
     # A rate that is out by orders of magnitude is not mended by a factor of ten.
-    x = training_sample(result.data.examples, 1000)[0].real()
-    suited = safe or float(0.3 / (np.einsum("ij,ij->i", x, x).mean() + 1))
+    x = training_sample(result.data.examples, 1000)[0].training_inputs()
+    suited = safe or float(0.3 / (squared_lengths(x).mean() + 1))
     return nearby if suited / 100 < rate < suited * 100 else _rates(suited, (1,)) + nearby
 
 
 def _scaled(result: Result) -> list[Change]:
-    x = result.data.examples.x
-    if result.spec.dataset.scale != "none" or x.dtype == np.uint8 or abs(x).max() <= 2:
+    examples, words = result.data.examples, result.data.table.word_count
+    x, largest = examples.x, largest_size(examples.x) / examples.divisor
+    if result.spec.dataset.scale != "none" or largest <= 2:
         return []
+    scale: Change = {"dataset.scale": "standard"}
+    inputs = x.shape[1]
+    if is_sparse(x):
+        inputs = x.nnz / x.shape[0]
+        if not words:  # taking off the means would leave no zeros
+            scale = {"dataset.scale": 10.0 ** min(math.ceil(math.log10(largest)), 308)}
     if not result.spec.learner.follows_gradient:
-        return [_SCALE]
+        return [scale]
     # A scaled row's squared length is about its number of inputs, which sets the rate.
-    return [_SCALE | rate for rate in _rates(1 / (x.shape[1] + 1), (0.1, 0.01))]
+    return [scale | rate for rate in _rates(1 / (inputs + 1), (0.1, 0.01))]
 
 
 def _rates(rate: float, factors: tuple[float, ...]) -> list[Change]:

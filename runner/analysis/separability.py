@@ -1,10 +1,11 @@
 """Whether a line separates two classes, and by how much."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from runner.examples import Examples, Floats, Indices
+from runner.examples import Examples, Floats, Indices, dense, squared_lengths
 
 MOST_CELLS = 300_000  # past this, the linear program is no longer quick
 
@@ -25,7 +26,7 @@ def find_witness(examples: Examples) -> Witness | bool | None:
     training = examples.training()
     if training.y.min() == training.y.max():
         return False
-    if training.x.size > MOST_CELLS:
+    if math.prod(training.x.shape) > MOST_CELLS:
         return None
     from scipy.optimize import linprog
 
@@ -52,15 +53,14 @@ def novikoff_bound(
 
     Any separating line gives a true bound. On large data, `separator` stands in for the best.
     """
-    training = examples.training()
-    x, sides = training.real(), 2.0 * training.y - 1
+    x, sides = examples.training_inputs(), 2.0 * examples.y[: examples.ends[0]] - 1
     candidates = [(separator[:-1], separator[-1])]
-    is_small = x.size <= MOST_CELLS
+    is_small = math.prod(x.shape) <= MOST_CELLS
     if is_small:
         from scipy.optimize import nnls
 
         # The shortest u with side * (u·x) >= 1 on every row, as Lawson and Hanson solve it.
-        signed = np.vstack([x.T * sides, with_bias * sides, np.ones(len(x))])
+        signed = np.vstack([dense(x).T * sides, with_bias * sides, np.ones(len(sides))])
         unit = np.append(np.zeros(len(signed) - 1), 1)
         try:
             shortest = signed[:-1] @ nnls(signed, unit)[0]
@@ -72,5 +72,5 @@ def novikoff_bound(
     widest = max((margin for margin in margins if margin > 0), default=None)
     if widest is None:
         return None
-    radius_squared = np.einsum("ij,ij->i", x, x).max() + with_bias
+    radius_squared = squared_lengths(x).max() + with_bias
     return float(radius_squared / widest**2), is_small and bool(widest == margins[-1])

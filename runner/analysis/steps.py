@@ -27,16 +27,26 @@ def replay(spec: RunSpec, data: Data, recording: Recording) -> Trace:
     return fit(learner, data.examples, spec.seed, recording=recording).trace
 
 
+def _window(data: Data) -> int:
+    """How many steps to record at a time, so that memory stays small. Each holds every weight."""
+    return max(_WINDOW_NUMBERS // (len(data.features) + 6), 1)
+
+
 def hand_table(spec: RunSpec, data: Data) -> tuple[list[str], list[list[Any]], str]:
     """The columns, a row for each step, and a note on whatever is cut."""
-    trace = replay(spec, data, Recording(MOST_TRACE_STEPS + 1))
-    rows = [_step_row(spec, data, trace, i) for i in range(min(len(trace.rows), MOST_TRACE_STEPS))]
+    rows: list[list[Any]] = []
+    while len(rows) <= MOST_TRACE_STEPS:
+        wanted = min(_window(data), MOST_TRACE_STEPS + 1 - len(rows))
+        trace = replay(spec, data, Recording(wanted, skip=len(rows)))
+        rows += [_step_row(spec, data, trace, i) for i in range(len(trace.rows))]
+        if len(trace.rows) < wanted:
+            break
     notes = []
-    if len(trace.rows) > MOST_TRACE_STEPS:
+    if len(rows) > MOST_TRACE_STEPS:
         notes.append(f"The table stops after {MOST_TRACE_STEPS:,} steps.")
     if len(data.features) > MOST_TRACE_FEATURES:
         notes.append(f"It shows the first {MOST_TRACE_FEATURES} of {len(data.features)} inputs.")
-    return step_columns(data), rows, " ".join(notes)
+    return step_columns(data), rows[:MOST_TRACE_STEPS], " ".join(notes)
 
 
 def step_columns(data: Data) -> list[str]:
@@ -81,8 +91,7 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
     if not _close(starts[0], starts[1]).all():
         return Parting("They part before the first step: the starting weights differ.")
 
-    # Compared a window at a time, so that memory stays small.
-    window = _WINDOW_NUMBERS // (widths[0] + 6)
+    window = _window(data[0])
     done = 0
     for _ in range(_MOST_WINDOWS):
         recording = Recording(window, skip=done)

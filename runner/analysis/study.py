@@ -8,6 +8,7 @@ from runner.analysis.activations import ActivationComparison, compare_activation
 from runner.analysis.corrections import Correction, measure_corrections
 from runner.analysis.diagnosis import diagnose
 from runner.analysis.result import Result
+from runner.examples import largest_size
 
 _LARGEST_DRAWABLE = 1e100
 
@@ -29,7 +30,7 @@ def study(result: Result) -> Study:
     fit = result.fit
     with np.errstate(all="ignore"):
         arrays = (fit.z, fit.snapshots, result.data.examples.x)
-        is_drawable = all(float(abs(array).max()) < _LARGEST_DRAWABLE for array in arrays)
+        is_drawable = all(largest_size(array) < _LARGEST_DRAWABLE for array in arrays)
         diagnosis = diagnose(result)
         if fit.outcome == "diverged" or not is_drawable:
             return Study(result, diagnosis, None, [])

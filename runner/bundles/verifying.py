@@ -25,6 +25,7 @@ from runner.config.params import describe, settings_in
 from runner.config.spec import RunSpec, resolve
 from runner.datasets import preparation
 from runner.errors import BadInput, Failure
+from runner.examples import work_of_pass
 from runner.model.result_file import ResultFile
 from runner.names import HELD_OUT, counted
 from runner.processes import CAN_FORK, CONTEXT, cores, end, start_process
@@ -36,7 +37,7 @@ from runner.runs.fingerprint import own_files
 from runner.runs.records import git_state, result_document, versions
 
 MOST_TRIALS = 10**6
-MOST_WORK = 10**13  # rows * features * epochs * trials, over the whole bundle
+MOST_WORK = 10**13  # stored inputs * epochs * trials, over the whole bundle
 MOST_MEMORY = 8 * 2**30
 CANNOT_RUN, WRONG_SET_UP = "cannot run", "wrong set-up"
 _VERDICTS = ("identical", "within tolerance", "differs")
@@ -264,7 +265,8 @@ def refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
     work = 0
     for spec, count in zip(specs, trials, strict=True):
         if spec.dataset not in sizes:
-            sizes[spec.dataset] = preparation.prepare(spec.dataset, spec.seed).examples.x.size
+            examples = preparation.prepare(spec.dataset, spec.seed).examples
+            sizes[spec.dataset] = work_of_pass(examples.x)
         work += sizes[spec.dataset] * spec.learner.training.epochs * count
     if work > MOST_WORK:
         raise BadInput(

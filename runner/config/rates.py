@@ -9,7 +9,7 @@ import numpy as np
 
 from runner.config.defaults import shipped
 from runner.config.spec import BIAS, EPOCHS, RATE, RunSpec
-from runner.examples import Examples, Floats, Labels
+from runner.examples import Examples, Inputs, Labels, dense, squared_lengths, work_of_pass
 from runner.neurons.specs import Learner
 
 _CALM = 0.5  # a larger one learns sooner, and leaves the weights swinging more
@@ -27,19 +27,19 @@ class Lengths:
     longest: float
     positive_share: float
     journey: float  # how large rate * steps must be for the weights to arrive
+    work: int  # the numbers that an epoch visits
 
     @classmethod
     def of(cls, examples: Examples) -> "Lengths":
-        training = examples.training()
-        x = training.x if training.x.dtype == np.float64 else training.real()
+        x, y = examples.training_inputs(), examples.y[: examples.ends[0]]
         with np.errstate(over="ignore"):
-            squares = np.einsum("ij,ij->i", x, x) + 1
+            squares = squared_lengths(x) + 1
             mean, longest = float(squares.mean()), float(squares.max())
-        journey = _journey(x, training.y) if longest < 1e100 else _ARRIVAL
-        return cls(len(x), x.shape[1], mean, longest, float(training.y.mean()), journey)
+        journey = _journey(x, y) if longest < 1e100 else _ARRIVAL
+        return cls(len(y), x.shape[1], mean, longest, float(y.mean()), journey, work_of_pass(x))
 
 
-def _journey(x: Floats, y: Labels) -> float:
+def _journey(x: Inputs, y: Labels) -> float:
     """Gradient descent is slow along inputs that nearly repeat each other, if the class needs them.
 
     Along each of the inputs' own axes, the squared error falls as exp(-2 * variance * journey).
@@ -47,7 +47,7 @@ def _journey(x: Floats, y: Labels) -> float:
     (rows, width), journey = x.shape, _ARRIVAL
     if width > 100 or rows < 10 * width:  # slow to work out, or it would only fit the noise
         return journey
-    inputs = np.column_stack([x, np.ones(rows)])
+    inputs = np.column_stack([dense(x), np.ones(rows)])
     variances, axes = np.linalg.eigh(inputs.T @ inputs / rows)
     is_real = variances > 1e-9 * variances[-1]
     variances, pulls = variances[is_real], (axes.T @ (inputs.T @ y) / rows)[is_real]
@@ -90,7 +90,7 @@ def _rate_and_epochs(lengths: Lengths, learner: Learner) -> tuple[float, int]:
     rate = float(decimal.Context(1, decimal.ROUND_DOWN).create_decimal(f"{rate:.9g}"))
 
     needed = lengths.journey / (rate * bend * math.ceil(lengths.rows / batch))
-    affordable = min(MOST_EPOCHS, _MOST_WORK // (lengths.rows * (lengths.width + 30)))
+    affordable = min(MOST_EPOCHS, _MOST_WORK // (lengths.work + 30 * lengths.rows))
     epochs = min(100 * math.ceil(needed / 100), affordable)
     return rate, max(epochs, shipped("dataset/file")["usual"]["other"]["epochs"])
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from runner.datasets.readers.layout import Column, Layout
-from runner.examples import Inputs, Labels
+from runner.examples import Inputs, Labels, dense, is_sparse
 from runner.registry import Registry
 from runner.settings import (
     NULL,
@@ -45,7 +45,10 @@ class Table:
     @functools.cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(repr((self.x.shape, self.divisor, self.features)).encode())
-        for array in (self.x, self.y, self.part):
+        x = [self.x]
+        if is_sparse(self.x):  # SciPy chooses the size of its integers
+            x = [self.x.data, self.x.indices.astype(np.int64), self.x.indptr.astype(np.int64)]
+        for array in (*x, self.y, self.part):
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
@@ -56,8 +59,9 @@ class Table:
         rows, width = self.x.shape
         if rows != 2 ** min(width, 30) or (self.part is not None and self.part.any()):
             return False
-        is_on = self.x == 1
-        is_binary = (is_on | (self.x == 0)).all() or (is_on | (self.x == -1)).all()
+        x = dense(self.x)
+        is_on = x == 1
+        is_binary = (is_on | (x == 0)).all() or (is_on | (x == -1)).all()
         return bool(is_binary) and len(np.unique(is_on @ 2 ** np.arange(width))) == rows
 
 

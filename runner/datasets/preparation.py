@@ -8,9 +8,10 @@ import numpy as np
 
 from runner.datasets import fashion_files
 from runner.datasets.base import TEST, TRAIN, VALIDATION, DatasetSpec, Table
-from runner.datasets.transform import Transform, fit_transform
+from runner.datasets.fit_transform import fit_transform
+from runner.datasets.transform import Transform
 from runner.errors import BadInput
-from runner.examples import Examples, Indices, Labels
+from runner.examples import Examples, Indices, Labels, is_sparse
 from runner.streams import stream, uniforms
 
 UNUSED = 3  # the part of the rows that max_train_rows leaves out
@@ -78,9 +79,11 @@ def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | N
         flipped = _shuffled(validation, seed, trial, "noise")[: round(spec.noise * validation)]
         y = y.copy()
         y[flipped] ^= 1
-    transform = fit_transform(spec, x, table.divisor, train)
+    transform = fit_transform(spec, table, x, train)
     x, divisor = transform.apply(x, table.divisor, train)
-    examples = Examples(np.ascontiguousarray(x), y, (train, validation, test), divisor)
+    if not is_sparse(x):
+        x = np.ascontiguousarray(x)
+    examples = Examples(x, y, (train, validation, test), divisor)
     return Data(table, rows, transform, examples)
 
 

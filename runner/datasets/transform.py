@@ -1,16 +1,34 @@
-"""From raw inputs to the neuron's: fill, binarize, multiply, scale. Fitted on training rows."""
+"""From raw inputs to the neuron's: fill, divide, binarize, multiply, scale.
 
-import itertools
+Words are left as they are. Dense and sparse rows get the same numbers.
+"""
+
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from runner.errors import BadInput
-from runner.examples import MOST_CELLS, MOST_DECIMALS, Floats, Inputs, places_by_row
+from runner.examples import (
+    MOST_CELLS,
+    MOST_DECIMALS,
+    POWERS,
+    Floats,
+    Indices,
+    Inputs,
+    as_floats,
+    dense,
+    is_sparse,
+    places_by_row,
+    stored,
+    with_stored,
+)
 
-MOST_PRODUCTS = 20_000
+_LARGEST_DIVISOR = 10**9  # of pixels that stay bytes
+Step = Callable[[Floats, Any], Floats]  # (values, their columns) gives the new values
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,24 +38,68 @@ class Transform:
     offset: Floats | None = None
     scale: Floats | None = None
     fill: Floats | None = None  # for missing values
+    divide_by: float | None = None
+    word_count: int = 0  # the last so many raw inputs are words
+
+    @property
+    def is_scaling(self) -> bool:
+        return self.scale is not None or self.divide_by is not None
 
     def apply(self, x: Inputs, divisor: int = 1, training_rows: int = 0) -> tuple[Inputs, int]:
         """Pixels stay bytes over a divisor for as long as they can. Training rows come first."""
-        if self.fill is not None:
-            x = np.where(np.isnan(x), self.fill, x)
+        if self.fill is not None and x.dtype != np.uint8:
+            x = _changed(x, self._filled)
+        if self.divide_by is not None:
+            x, divisor = self._divided(x, divisor, self.divide_by)
         if self.binarize is not None:
-            if x.dtype == np.uint8:
-                x = (np.arange(256) / divisor >= self.binarize).astype(np.uint8)[x]
-            else:
-                x = (x >= self.binarize).astype(np.float64)
-            divisor = 1
+            x, divisor = self._binarized(x, divisor, self.binarize), 1
         if self.products:
-            x, divisor = _with_products(x / divisor, self.products, training_rows), 1
-        if self.offset is not None and self.scale is not None:
-            x, divisor = x / divisor, 1
-            x -= self.offset
-            x /= self.scale
+            x, divisor = self._multiplied(as_floats(x, divisor), training_rows), 1
+        if self.offset is not None:
+            remedy = "Use dataset.scale=none, or a number to divide by."
+            x, divisor = _changed(as_floats(x, divisor), self._scaled, "Scaling", remedy), 1
         return x, divisor
+
+    def _filled(self, values: Floats, columns: Any) -> Floats:
+        assert self.fill is not None
+        return np.where(np.isnan(values), self.fill[columns], values)
+
+    def _divided(self, x: Inputs, divisor: int, number: float) -> tuple[Inputs, int]:
+        if x.dtype == np.uint8 and number % 1 == 0 and divisor * number <= _LARGEST_DIVISOR:
+            return x, divisor * int(number)
+        step = self._sparing_words(lambda values: _quotients(values, number), x.shape[1])
+        divided = _changed(as_floats(x, divisor), step)
+        if np.isinf(stored(divided)).any() and not np.isinf(stored(x)).any():
+            raise BadInput(f"Divided by {number:g}, the inputs overflow. Raise dataset.scale.")
+        return divided, 1
+
+    def _binarized(self, x: Inputs, divisor: int, cut: float) -> Inputs:
+        if x.dtype == np.uint8:
+            return (np.arange(256) / divisor >= cut).astype(np.uint8)[x]
+        step = self._sparing_words(lambda values: (values >= cut).astype(np.float64), x.shape[1])
+        return _changed(x, step, f"dataset.binarize={cut:g}", "Use a value above 0.")
+
+    def _multiplied(self, x: Inputs, training_rows: int) -> Inputs:
+        if not is_sparse(x):
+            return _with_products(x, self.products, training_rows)
+        rows, width = x.shape
+        plain = width - self.word_count
+        added = _with_products(dense(x[:, :plain]), self.products, training_rows)[:, plain:]
+        wide = type(x)((x.data, x.indices, x.indptr), shape=(rows, width + len(self.products)))
+        return _plus_columns(wide, np.arange(width, wide.shape[1]), added)
+
+    def _scaled(self, values: Floats, columns: Any) -> Floats:
+        assert self.offset is not None
+        assert self.scale is not None
+        scaled: Floats = values - self.offset[columns]
+        scaled /= self.scale[columns]
+        return scaled
+
+    def _sparing_words(self, change: Callable[[Floats], Floats], width: int) -> Step:
+        if not self.word_count:
+            return lambda values, _: change(values)
+        is_word = np.arange(width) >= width - self.word_count
+        return lambda values, columns: np.where(is_word[columns], values, change(values))
 
     def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
         return features + tuple("*".join(features[j] for j in term) for term in self.products)
@@ -49,56 +111,57 @@ class Transform:
             "offset": None if self.offset is None else self.offset.tolist(),
             "scale": None if self.scale is None else self.scale.tolist(),
             "fill": None if self.fill is None else self.fill.tolist(),
+            "divide_by": self.divide_by,
+            "word_count": self.word_count,
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Transform":
-        arrays = {key: np.array(stored[key]) for key in ("offset", "scale", "fill") if stored[key]}
-        return cls(stored["binarize"], tuple(map(tuple, stored["products"])), **arrays)
+    def from_dict(cls, saved: dict[str, Any]) -> "Transform":
+        arrays: dict[str, Any] = {
+            key: np.array(saved[key]) for key in ("offset", "scale", "fill") if saved[key]
+        }
+        # Version 0.1 stored neither of these.
+        later = {key: saved[key] for key in ("divide_by", "word_count") if key in saved}
+        return cls(saved["binarize"], tuple(map(tuple, saved["products"])), **arrays, **later)
 
 
-def fit_transform(spec: Any, x: Inputs, divisor: int, training_rows: int) -> Transform:
-    """`spec` is a DatasetSpec. Its class is not imported, as the MLflow model carries this file."""
-    transform, training = Transform(spec.binarize), x[:training_rows]
-    if getattr(spec, "missing", None) == "fill":
-        medians = np.nanmedian(np.where(np.isnan(training).all(axis=0), 0, training), axis=0)
-        transform = replace(transform, fill=np.array([float(f"{m:.15g}") for m in medians]))
-    if spec.degree > 1:
-        values, over = transform.apply(training, divisor)
-        transform = replace(transform, products=_products(values / over, spec.degree, len(x)))
-    if spec.scale == "none":
-        return transform
-    values, divisor = transform.apply(training, divisor, training_rows)
-    values = values if divisor == 1 and values.dtype == np.float64 else values / divisor
-    low, high = values.min(axis=0), values.max(axis=0)
-    with np.errstate(all="ignore"):
-        if spec.scale == "minmax":
-            offset, scale = low, high - low
-        else:
-            offset, scale = np.where(low == high, low, values.mean(axis=0)), values.std(axis=0)
-    if not np.isfinite(offset + scale).all():
-        raise BadInput("The inputs are too large to scale. Divide them by a power of ten first.")
-    return replace(transform, offset=offset, scale=np.where((low == high) | (scale == 0), 1, scale))
-
-
-def _products(x: Floats, degree: int, rows: int) -> tuple[tuple[int, ...], ...]:
-    # The square of a 0/1 or -1/+1 input adds nothing.
-    is_switch = ((x == 0) | (x == 1)).all(axis=0) | (abs(x) == 1).all(axis=0)
-    width = x.shape[1]
-    choose = itertools.combinations if is_switch.all() else itertools.combinations_with_replacement
-    sizes = range(2, degree + 1)
-    count = sum(math.comb(width if is_switch.all() else width + size - 1, size) for size in sizes)
-    if count > MOST_PRODUCTS or (count + width) * rows > MOST_CELLS:
+def _changed(x: Inputs, step: Step, cause: str = "", remedy: str = "") -> Inputs:
+    """Take a step on every value. In sparse rows, a column whose zeros change is stored in full."""
+    every = slice(None)
+    if not is_sparse(x):
+        return step(x, every)
+    rows, width = x.shape
+    is_full = step(np.zeros(width), every) != 0
+    full = np.flatnonzero(is_full)
+    if rows * len(full) > MOST_CELLS:
         raise BadInput(
-            f"dataset.degree={degree} would add {count:,} features to {rows:,} rows; the limits "
-            f"are {MOST_PRODUCTS:,} products and {MOST_CELLS:,} cells. Lower the degree."
+            f"{cause} would turn the zeros of {len(full):,} inputs into other numbers, and the "
+            f"table would pass the limit of {MOST_CELLS:,} cells. {remedy}"
         )
-    products = []
-    for size in sizes:
-        for term in choose(range(width), size):
-            if not any(a == b and is_switch[a] for a, b in itertools.pairwise(term)):
-                products.append(term)
-    return tuple(products)
+    if 2 * len(full) > width and rows * width <= MOST_CELLS:
+        return step(dense(x), every)
+    rest = with_stored(x, np.where(is_full[x.indices], 0, step(x.data, x.indices)))
+    return _plus_columns(rest, full, step(dense(x[:, full]), full)) if len(full) else rest
+
+
+def _plus_columns(x: Inputs, columns: Indices, block: Floats) -> Inputs:
+    """Add a dense block to these columns of sparse rows."""
+    starts = np.arange(len(block) + 1) * len(columns)
+    return x + type(x)((block.ravel(), np.tile(columns, len(block)), starts), shape=x.shape)
+
+
+def _quotients(values: Floats, number: float) -> Floats:
+    """Divide as on paper, where 0.7 / 10 is 0.07. With floats it is 0.06999999999999999."""
+    with np.errstate(over="ignore"):
+        if not 1e-15 <= number <= 1e15:
+            return values / number
+        # A short decimal is a whole number of some last place, and that place is divided exactly.
+        last_places = [1 / (Fraction(repr(number)) * int(power)) for power in POWERS]
+        above, below = np.array([place.as_integer_ratio() for place in last_places], np.float64).T
+        places = MOST_DECIMALS - np.searchsorted(1e7 * POWERS[:-1], abs(values))  # 15 digits
+        whole = np.rint(values * POWERS[places])
+        is_short = (whole / POWERS[places] == values) & (abs(whole) <= 1e15)
+        return np.where(is_short, whole * above[places] / below[places], values / number)
 
 
 def _with_products(x: Floats, products: tuple[tuple[int, ...], ...], training_rows: int) -> Floats:
@@ -107,12 +170,11 @@ def _with_products(x: Floats, products: tuple[tuple[int, ...], ...], training_ro
     # Training is exact on all its rows or on none. Any other row stands alone.
     places = places_by_row(x)
     places[:training_rows] = places[:training_rows].max(initial=0)
-    powers = np.array([10**count for count in range(MOST_DECIMALS + 1)], np.float64)
     for column, term in enumerate(products, x.shape[1]):
         with np.errstate(over="ignore"):
             product = math.prod((x[:, j] for j in term[1:]), start=x[:, term[0]])
             short = np.flatnonzero(places * len(term) <= MOST_DECIMALS)
-            power = powers[places[short] * len(term)]
+            power = POWERS[places[short] * len(term)]
             product[short] = np.rint(product[short] * power) / power  # 0.1 * 0.3 is 0.03
         wide[:, column] = product + 0.0
     if not np.isfinite(wide).all():

@@ -15,7 +15,10 @@ from runner.examples import (
     Labels,
     common_denominator,
     decimal_places,
+    dense_row,
+    largest_by_row,
     places_by_row,
+    stored,
 )
 from runner.model.paper import work_out
 from runner.neurons.activations import fires
@@ -36,7 +39,7 @@ class Model:
     ) -> tuple[Floats, Floats, Labels]:
         """Return z, the output and the class of each raw row."""
         x, divisor = transform.apply(raw, divisor)
-        if not np.isfinite(x).all():
+        if not np.isfinite(stored(x)).all():
             raise BadInput("The inputs hold missing or infinite values. Fill them in first.")
         (z,) = self.z(x, divisor)
         return z, self.outputs(z), self.classes(z)
@@ -73,7 +76,8 @@ class Model:
             own_sums[rows[can_round]] = np.rint(found[can_round] * power) / power + 0.0
             # Of the rest, only a tie is worth the slow way.
             for row in rows[~can_round & (abs(found - self.cut * divisor) <= error)]:
-                own_sums[row] = work_out(own, [*x[row], divisor, divisor])[1]
+                inputs = np.append(dense_row(x, row), (divisor, divisor))
+                own_sums[row] = work_out(own[inputs != 0], inputs[inputs != 0])[1]
 
 
 def _denominator(weights: Floats) -> float:
@@ -89,4 +93,4 @@ def _short_rows(x: Inputs) -> tuple[Indices, Indices, Floats]:
         return np.arange(len(x)), np.zeros(len(x), np.intp), np.full(len(x), 255.0)
     places = places_by_row(x)
     rows = np.flatnonzero(places != LONG)
-    return rows, places[rows], abs(x[rows]).max(axis=1)
+    return rows, places[rows], largest_by_row(x[rows])

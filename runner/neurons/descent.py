@@ -8,12 +8,13 @@ import numpy as np
 
 from runner.neurons.fast import parts
 from runner.neurons.fast.jit import compiled
+from runner.neurons.fast.lazy import lazy_weights
 from runner.neurons.fast.scoring import count_errors
 from runner.neurons.fast.vectors import aligned
 from runner.neurons.own import own_activation, own_rule
 from runner.neurons.problem import NEVER, Problem
 from runner.neurons.recording import as_on_paper, empty_trace
-from runner.neurons.state import COUNTS, Ending, Epochs, Options, Recording, Trace, Work
+from runner.neurons.state import COUNTS, Ending, Epochs, Options, Recording, SparseRows, Trace, Work
 from runner.neurons.training import train_epochs
 from runner.streams import stream
 
@@ -27,12 +28,15 @@ class Descent:
     def __init__(self, problem: Problem, recording: Recording) -> None:
         self.problem, self.options = problem, _options(problem, recording)
         (t,), rows, size = problem.targets, problem.examples.ends[0], problem.start.shape[1]
+        w, spare = aligned(problem.start)[0, :size], np.zeros(size)
+        # A user's rule is handed every weight at each step, so nothing can be put off.
+        is_lazy = isinstance(problem.x, SparseRows) and not problem.learner.has_own_rule
         self.work = Work(
             x=problem.x,
             t=t[:rows],
             order=np.arange(rows, dtype=np.int64),
-            w=aligned(problem.start)[0, :size],
-            spare=np.zeros(size),
+            w=lazy_weights(w, spare) if is_lazy else w,
+            spare=spare,
             errors=np.empty(self.options.batch_size),
             stop=problem.stop.flag,
             trace=empty_trace(recording.most, size),
@@ -53,7 +57,7 @@ class Descent:
             rows, width = problem.examples.x.shape
             most_at_once = 4 + 4 * (100_000 // ((rows + 8) * (width + 8)))
         if self.options.keeps_pocket:
-            work.spare[:] = work.w
+            work.spare[:] = problem.start[0]
             self.counts.pocket_errors = count_errors(work.w, work.x, work.t, problem.readout, NEVER)
         rule = own_rule(learner, problem.examples)
         setup = work, problem.readout, self.options, self.counts

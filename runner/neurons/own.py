@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from runner.errors import BadInput, Failure
-from runner.examples import Examples, Floats
+from runner.examples import Examples, Floats, dense_row
 from runner.isolation import Draws, isolated
 from runner.neurons.specs import Learner
 from runner.neurons.state import Activate, OwnRule
@@ -43,7 +43,7 @@ def own_rule(learner: Learner, examples: Examples) -> OwnRule:
 
     def rule(w: Floats, row: int, rate: float) -> Floats:
         # Copies, because `weights += ...` is the natural way to write a rule.
-        x, target = examples.x[row] / examples.divisor, targets[examples.y[row]]
+        x, target = dense_row(examples.x, row) / examples.divisor, targets[examples.y[row]]
         returned = update(w[:-1].copy(), float(w[-1]), x, target, rate)
         changed = np.empty_like(w)
         try:

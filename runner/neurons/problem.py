@@ -6,9 +6,9 @@ import numpy as np
 
 from runner.examples import Examples, Floats, Labels
 from runner.neurons.fast.units import Units, choose_units
-from runner.neurons.fast.vectors import as_bytes
+from runner.neurons.fast.vectors import as_rows
 from runner.neurons.specs import Learner, NeuronSpec
-from runner.neurons.state import Readout, RowBytes, Targets
+from runner.neurons.state import Readout, Rows, Targets
 from runner.streams import normals, stream, uniforms
 
 NEVER = 2**62
@@ -31,7 +31,7 @@ class Stop:
 class Problem:
     learner: Learner
     examples: Examples
-    x: RowBytes  # the training rows, counted to match the units
+    x: Rows  # the training rows, counted to match the units
     targets: Targets  # a row for each neuron of the layer; two classes need one neuron
     start: Floats  # a row for each neuron, counted in the units
     units: Units
@@ -56,7 +56,7 @@ def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop
         units_per_z=units.units_per_z,
         rounding=rounding,
     )
-    x, targets = as_bytes(training.x), targets_of(learner, examples.y)
+    x, targets = as_rows(training.x), targets_of(learner, examples.y)
     layer = units.count(start)[np.newaxis]
     return Problem(learner, examples, x, targets, layer, units, readout, seed, trial, stop)
 

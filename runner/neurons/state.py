@@ -20,6 +20,26 @@ Error = Callable[[float, float, float, float, float], float]  # as Loss.error
 OwnRule = Callable[[Floats, int, float], Floats] | None  # (w, row, rate) gives the new w
 
 
+class SparseRows(NamedTuple):
+    """Rows less their zeros. Row i has the entries from starts[i] up to starts[i + 1]."""
+
+    values: Floats
+    columns: NDArray[np.uint32]
+    starts: NDArray[np.uint64]
+
+
+class LazyWeights(NamedTuple):
+    """The weights that go with sparse rows. fast/lazy.py explains them."""
+
+    stored: Floats
+    total: Floats
+    pending: Floats
+
+
+Rows = RowBytes | SparseRows
+Weights = Floats | LazyWeights
+
+
 class Ending(enum.IntEnum):
     RUNNING = 0
     CONVERGED = 1
@@ -83,10 +103,10 @@ class Options(NamedTuple):
 class Work(NamedTuple):
     """The training rows, and all that the loop changes as it goes through them."""
 
-    x: RowBytes
+    x: Rows
     t: Targets
     order: Integers
-    w: Floats
+    w: Weights
     spare: Floats  # the pocket, or the sum for the average
     errors: Floats  # of the current batch
     stop: NDArray[np.uint8]  # set from another thread

@@ -7,9 +7,27 @@ import math
 
 from runner.neurons.fast.jit import compilable
 from runner.neurons.fast.scoring import count_errors, is_wrong, weighted_sum
-from runner.neurons.fast.vectors import add, add_row, copy, distance, prefetch, shrink, swap_in
+from runner.neurons.fast.vectors import (
+    add,
+    add_row,
+    copy,
+    distance,
+    prefetch,
+    settle,
+    shrink,
+    swap_in,
+)
 from runner.neurons.recording import record_after, record_before
-from runner.neurons.state import Activate, Ending, Epochs, Error, Integers, OwnRule, Setup
+from runner.neurons.state import (
+    Activate,
+    Ending,
+    Epochs,
+    Error,
+    Integers,
+    LazyWeights,
+    OwnRule,
+    Setup,
+)
 
 
 @compilable
@@ -103,16 +121,18 @@ def train_epochs(
     work, _, options, counts = setup
     for i in range(len(found.moved)):
         ending, updates_before = Ending.RUNNING, counts.updates
-        copy(found.moving[i, 0], work.w)
+        before, after = found.candidates[i, 0], found.moving[i, 0]
+        copy(before, work.w)
         if first_epoch + i > 0:  # epoch 0 is the start
             ending = train_epoch(first_epoch + i, activate, error_of, own_rule, setup)
             add_to_average(setup)
-        found.moved[i] = distance(found.moving[i, 0], work.w)
+            settle(work.w)
+        copy(after, work.w)
+        found.moved[i] = distance(before, after)
         found.updates[i] = counts.updates - updates_before
-        copy(found.moving[i, 0], work.w)
 
         is_sum = options.keeps_average and counts.steps > 0
-        copy(found.candidates[i, 0], work.spare if is_sum or options.keeps_pocket else work.w)
+        copy(found.candidates[i, 0], work.spare if is_sum or options.keeps_pocket else after)
         found.copies[i] = counts.steps if is_sum else 1
         if ending != Ending.RUNNING or not math.isfinite(found.moved[i]):
             return i + 1, ending.value
@@ -125,6 +145,7 @@ def own_step(row: int, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
     """Let the user's function learn from one row. Tell whether it changed a number."""
     assert own_rule is not None
     work, _, options, _ = setup
+    assert not isinstance(work.w, LazyWeights)
     changed = own_rule(work.w, row, options.rates[int(work.t[row] == 1)] / slowing)
     is_update = bool((changed != work.w).any())
     if is_update:

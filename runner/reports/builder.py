@@ -22,6 +22,7 @@ from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
 from runner.config.params import Settings, as_text, command_for, settings_in
 from runner.errors import BadInput
+from runner.examples import dense_row
 from runner.reports import runs, summaries
 from runner.reports.tables import TextTable, for_markdown
 
@@ -217,7 +218,7 @@ def _replay_of(result: Result) -> dict[str, Any]:
     def raw(row: int | None) -> list[float] | None:
         if row is None:
             return None
-        point: list[float] = data.table.x[data.rows[row]].tolist()
+        point: list[float] = dense_row(data.table.x, data.rows[row]).tolist()
         return None if any(map(math.isnan, point)) else point
 
     return {

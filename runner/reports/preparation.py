@@ -6,8 +6,8 @@ from runner.analysis.shares import percent
 from runner.config.spec import RunSpec
 
 _SCALINGS = {
-    "standard": "scaled each input by its training mean and standard deviation",
-    "minmax": "scaled each input by its training minimum and maximum",
+    "standard": "scaled {inputs} by its training mean and standard deviation",
+    "minmax": "scaled {inputs} by its training minimum and maximum",
 }
 _ORDERS = {
     "shuffle": "shuffled the training rows for each epoch",
@@ -61,8 +61,13 @@ def _steps(spec: RunSpec) -> dict[str, str]:
         steps["dataset.test_fraction"] = f"set a random {share} or so of each class aside to test"
     if dataset.validation_fraction:
         steps["dataset.validation_fraction"] = _IN_GENERAL["dataset.validation_fraction"]
-    if dataset.scale != "none":
-        steps["dataset.scale"] = _SCALINGS[dataset.scale]
+    inputs = "each input"
+    if getattr(dataset, "text", None) is not None:
+        inputs += " that is not a word"
+    if not isinstance(dataset.scale, str):
+        steps["dataset.scale"] = f"divided {inputs} by {dataset.scale:.15g}"
+    elif dataset.scale != "none":
+        steps["dataset.scale"] = _SCALINGS[dataset.scale].format(inputs=inputs)
     if training.order != "stored" and training.epochs:
         steps["training.order"] = _ORDERS[training.order]
     return steps

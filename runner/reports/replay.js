@@ -9,8 +9,12 @@ for (const figure of document.querySelectorAll(".replay")) {
   const short = (value) => String(Number(value.toPrecision(4)));
 
   const fires = (w, point) => {
-    const { binarize, products, offset, scale } = run.transform;
-    const raw = binarize === null ? point : point.map((value) => Number(value >= binarize));
+    const { binarize, products, offset, scale, divide_by, word_count } = run.transform;
+    const raw = point.map((value, j) => {
+      if (j >= point.length - word_count) return value;
+      const divided = value / (divide_by ?? 1);
+      return binarize === null ? divided : Number(divided >= binarize);
+    });
     const x = [...raw, ...products.map((term) => term.reduce((product, j) => product * raw[j], 1))];
     const sum = x.reduce((z, value, j) => z + w[j] * (offset ? (value - offset[j]) / scale[j] : value), 0);
     return sum + w.at(-1) >= run.level;

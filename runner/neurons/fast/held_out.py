@@ -7,11 +7,20 @@ and the steps of model/forward.py mend the rounding, here compiled because they 
 import numpy as np
 from numpy.typing import NDArray
 
-from runner.examples import POWERS, Examples, Floats, common_denominator
+from runner.examples import (
+    POWERS,
+    Examples,
+    Floats,
+    common_denominator,
+    dense_row,
+    is_sparse,
+    largest_by_row,
+    places_by_row,
+)
 from runner.neurons.fast.jit import compilable, compiled
 from runner.neurons.fast.scoring import fill_dots
 from runner.neurons.fast.units import as_typed
-from runner.neurons.fast.vectors import aligned, as_bytes
+from runner.neurons.fast.vectors import aligned, as_bytes, as_rows
 from runner.neurons.specs import Learner
 
 _UNKNOWN = -1.0
@@ -22,26 +31,31 @@ class HeldOut:
     def __init__(self, learner: Learner, examples: Examples) -> None:
         self.learner, self.first, self.divisor = learner, examples.ends[0], float(examples.divisor)
         self.x = examples.x[self.first :]
-        self.bytes = as_bytes(self.x)
+        self.rows = as_rows(self.x)
         # Each row's power of ten and largest number. Floats are looked at only if need be.
-        self.measures = np.empty((2, len(self.x)))
+        self.measures = np.empty((2, self.x.shape[0]))
+        self.floats = as_bytes(np.empty((0, 1))).view(np.float64)
         if self.x.dtype == np.uint8:
-            self.measures[0], self.measures[1] = 1, 255
-            self.floats = as_bytes(np.empty((0, 1))).view(np.float64)
+            self.measures[0], self.measures[1] = 1, max(255, self.divisor)
+        elif is_sparse(self.x):
+            self.measures[0] = np.append(POWERS, 0)[places_by_row(self.x)]
+            self.measures[1] = np.maximum(largest_by_row(self.x), self.divisor)
         else:
             self.measures[0] = _UNKNOWN
-            self.floats = self.bytes.view(np.float64)
+            self.floats = as_bytes(self.x).view(np.float64)
 
     def fill(self, z: Floats, vectors: Floats) -> None:
         """Fill in these rows' columns of z, which has a row for each vector of weights."""
         threshold, cut, one = self.learner.threshold, float(self.learner.cut), self.divisor
-        is_tie = np.empty((len(z), len(self.x)), np.bool_)
-        fill_dots(z, self.first, aligned(vectors), vectors.shape[1], self.bytes)
+        is_tie = np.empty((len(z), self.x.shape[0]), np.bool_)
+        fill_dots(z, self.first, aligned(vectors), vectors.shape[1], self.rows)
         numbers = np.empty((len(vectors), vectors.shape[1] + 1))
         numbers[:, :-1], numbers[:, -1] = vectors, -threshold
         if _finish(z, is_tie, numbers, self.floats, self.measures, cut, one):
             for i, row in np.argwhere(is_tie):
-                pairs = zip(numbers[i], [*self.x[row], one, one], strict=True)
+                inputs = np.append(dense_row(self.x, row), (one, one))
+                terms = np.flatnonzero((inputs != 0) & (numbers[i] != 0))
+                pairs = zip(numbers[i, terms], inputs[terms], strict=True)
                 z[i, self.first + row] = float(sum(as_typed(w) * as_typed(x) for w, x in pairs))
         if one != 1:
             z[:, self.first :] /= one

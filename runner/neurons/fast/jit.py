@@ -1,11 +1,12 @@
 """Numba, set up once: cached on disk, without the GIL, and never with fastmath."""
 
 import functools
+import hashlib
 import logging
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,7 +15,9 @@ from numba.extending import overload, register_jitable
 
 from runner.files import cache_folder, source_hash
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
+Forms = dict[type, Callable[..., Any]]  # what runs instead, given an argument of such a class
 
 # Numba notices a change only in a function's own file, so each version of the code has a folder.
 _CACHE = Path(numba.config.CACHE_DIR or cache_folder()).absolute() / "numba"
@@ -44,17 +47,38 @@ def _build(decorator: Any, function: Any) -> Any:
         return decorator(**_OPTIONS)(function)
 
 
-def compiled(function: F) -> F:
-    """Make machine code for Python to call. It is compiled for the types of its first call."""
-    made: list[Any] = []
+def _form_for(types: Sequence[Any], function: Any, forms: Forms) -> Any:
+    classes = [getattr(kind, "instance_class", None) for kind in types]
+    return next((form for key, form in forms.items() if key in classes), function)
+
+
+def _compile(function: Any, types: tuple[Any, ...]) -> Any:
+    # Two processes could mix up two compilations that shared their files in the cache.
+    kind = hashlib.sha256(str(types).encode()).hexdigest()[:8]
+    with _lock:
+        function.__qualname__ = f"{function.__name__}_{kind}"
+        njit = functools.partial(numba.njit, types, nogil=True, no_cfunc_wrapper=True)
+        return _build(njit, function)
+
+
+def compiled(function: F, forms: Forms | None = None) -> F:
+    """Make machine code for Python to call. It is compiled for each kind of rows that it meets."""
+    made: dict[tuple[Any, ...], Any] = {}
+    latest: Any = None
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        if not made:
-            types = tuple(map(numba.typeof, arguments))
-            njit = functools.partial(numba.njit, types, nogil=True, no_cfunc_wrapper=True)
-            made.append(_build(njit, function))
-        return made[0](*arguments)
+        nonlocal latest
+        if latest is not None:
+            try:
+                return latest(*arguments)
+            except TypeError:  # other types; to ask for them first would slow every call
+                pass
+        types = tuple(map(numba.typeof, arguments))
+        if types not in made:
+            made[types] = _compile(_form_for(types, function, forms or {}), types)
+        latest = made[types]
+        return made[types](*arguments)
 
     return cast(F, call)
 
@@ -64,11 +88,17 @@ def compilable(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, forms: Forms | None = None) -> F:
     """Make a function machine code, whoever calls it."""
-    call = compiled(function)
-    overload(call, jit_options=_OPTIONS | {"forceinline": True}, strict=False)(lambda *_: function)
+    call = compiled(function, forms)
+    register = overload(call, jit_options=_OPTIONS | {"forceinline": True}, strict=False)
+    register(lambda *types: _form_for(types, function, forms or {}))
     return call
+
+
+def kernel_with(forms: Forms) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """As `kernel`, for a function that has other forms for sparse rows or their weights."""
+    return lambda function: kernel(function, forms)
 
 
 class FunctionValue:

@@ -16,7 +16,7 @@ from runner.neurons.fast import exp
 from runner.neurons.fast.held_out import HeldOut
 from runner.neurons.fast.jit import FunctionValue, compilable, compiled
 from runner.neurons.fast.scoring import RowLoss, fill_dots, fill_outputs, fill_scores, finish_z
-from runner.neurons.fast.vectors import aligned, as_bytes
+from runner.neurons.fast.vectors import aligned, as_rows
 from runner.neurons.losses import Loss
 from runner.neurons.own import own_activation, own_turn
 from runner.neurons.problem import Problem, targets_of
@@ -85,9 +85,9 @@ class Scorer:
         """Fill in each candidate's accuracy and loss on each part, and return its z."""
         problem, vectors = self.problem, np.ascontiguousarray(found.candidates[:, 0])
         learner, examples, readout = problem.learner, problem.examples, problem.readout
-        z, (t,) = np.empty((len(scores), len(examples.x))), problem.targets
+        z, (t,) = np.empty((len(scores), len(examples.y))), problem.targets
         fill_dots(z, 0, aligned(vectors), vectors.shape[1], problem.x)
-        finish_z(z, vectors, found.copies, problem.x, readout)
+        finish_z(z, vectors, found.copies, problem.x, examples.ends[0], readout)
         if self.held_out:
             self.held_out.fill(z, problem.units.values(vectors, found.copies))
         if not self.own_losses:
@@ -127,6 +127,6 @@ def outputs(learner: Learner, z: Floats, seed: int = 0, trial: int = 0) -> Float
 
 def dot_products(layer: Floats, x: Inputs) -> Floats:
     """Return w·x for each neuron and row, without the bias."""
-    z = np.empty((len(layer), len(x)))
-    fill_dots(z, 0, aligned(layer), layer.shape[1], as_bytes(x))
+    z = np.empty((len(layer), x.shape[0]))
+    fill_dots(z, 0, aligned(layer), layer.shape[1], as_rows(x))
     return z

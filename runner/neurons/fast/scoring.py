@@ -6,9 +6,19 @@ import numpy as np
 
 from runner.examples import Floats
 from runner.neurons.activations import fires
-from runner.neurons.fast.jit import compilable, compiled, kernel
+from runner.neurons.fast import lazy, sparse
+from runner.neurons.fast.jit import compilable, compiled, kernel, kernel_with
 from runner.neurons.fast.vectors import dots, fetch_row, whole_dot
-from runner.neurons.state import Activate, Readout, RowBytes, Targets
+from runner.neurons.state import (
+    Activate,
+    LazyWeights,
+    Readout,
+    RowBytes,
+    Rows,
+    SparseRows,
+    Targets,
+    Weights,
+)
 
 RowLoss = Callable[[float, float, float], float]  # (t, z, k) gives the loss's value
 
@@ -17,7 +27,7 @@ compilable(fires)
 
 @compilable
 def _finish(
-    wx: float, w: Floats, copies: float, x: RowBytes, row: int, level: float, readout: Readout
+    wx: float, w: Floats, copies: float, x: Rows, row: int, level: float, readout: Readout
 ) -> float:
     """Return w·x + bias - level, given w·x.
 
@@ -31,7 +41,16 @@ def _finish(
     return float(total / (readout.units_per_z * copies))
 
 
-@kernel
+def _sparse_sum(w: Floats, x: SparseRows, row: int, readout: Readout, margin: float) -> float:
+    return _finish(sparse.dot(w, x, row), w, 1.0, x, row, readout.threshold + margin, readout)
+
+
+def _lazy_sum(w: LazyWeights, x: SparseRows, row: int, readout: Readout, margin: float) -> float:
+    wx = sparse.dot(w.stored, x, row) * w.pending[lazy.FACTOR]
+    return _finish(wx, w.stored, 1.0, x, row, readout.threshold + margin, readout)
+
+
+@kernel_with({LazyWeights: _lazy_sum, SparseRows: _sparse_sum})
 def weighted_sum(w: Floats, x: RowBytes, row: int, readout: Readout, margin: float) -> float:
     """Return one row's z = w·x + b, less the threshold and the margin."""
     return _finish(dots((w,), x, row)[0], w, 1.0, x, row, readout.threshold + margin, readout)
@@ -43,7 +62,7 @@ def is_wrong(z: float, t: int, readout: Readout) -> bool:
 
 
 @kernel
-def count_errors(w: Floats, x: RowBytes, t: Targets, readout: Readout, enough: int) -> int:
+def count_errors(w: Weights, x: Rows, t: Targets, readout: Readout, enough: int) -> int:
     """Count the wrong rows, but no further than `enough`."""
     errors = 0
     for row in range(len(t)):
@@ -53,7 +72,7 @@ def count_errors(w: Floats, x: RowBytes, t: Targets, readout: Readout, enough: i
     return errors
 
 
-@compiled
+@kernel_with({SparseRows: sparse.fill_dots})
 def fill_dots(z: Floats, first: int, vectors: Floats, size: int, x: RowBytes) -> None:
     """Write w·x from column `first` on, in a row of z for each vector of weights.
 
@@ -74,11 +93,13 @@ def fill_dots(z: Floats, first: int, vectors: Floats, size: int, x: RowBytes) ->
 
 
 @compiled
-def finish_z(z: Floats, vectors: Floats, copies: Floats, x: RowBytes, readout: Readout) -> None:
+def finish_z(
+    z: Floats, vectors: Floats, copies: Floats, x: Rows, rows: int, readout: Readout
+) -> None:
     """Turn w·x of the training rows into z."""
     for i in range(len(vectors)):
         w = vectors[i]
-        for row in range(len(x)):
+        for row in range(rows):
             z[i, row] = _finish(z[i, row], w, copies[i], x, row, readout.threshold, readout)
 
 

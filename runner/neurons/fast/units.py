@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.examples import Examples, Floats, decimal_places
+from runner.examples import Examples, Floats, decimal_places, is_sparse
 from runner.neurons.specs import Learner
 
 WHOLE_LIMIT = 2**53
@@ -101,10 +101,11 @@ def _exact_units(
     step = max(units.rates) * largest_input
     if level + step >= WHOLE_LIMIT:
         return None
-    largest_sum = (level + step * n * training.epochs) * largest_input * len(start)
+    terms = int(np.diff(whole.x.indptr).max()) + 1 if is_sparse(whole.x) else len(start)
+    largest_sum = (level + step * n * training.epochs) * largest_input * terms
     if largest_sum < WHOLE_LIMIT:
         return units, whole, 0.0
-    return units, whole, min(largest_sum * (len(start) + 2) * 2.0**-52, 2.0**61)
+    return units, whole, min(largest_sum * (terms + 2) * 2.0**-52, 2.0**61)
 
 
 def class_factors(class_weight: Any, examples: Examples) -> Factors:

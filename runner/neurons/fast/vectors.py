@@ -13,9 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from runner.examples import Floats, Inputs
-from runner.neurons.fast.jit import compilable, kernel
-from runner.neurons.state import Integers, RowBytes
+from runner.examples import Floats, Inputs, is_sparse
+from runner.neurons.fast import lazy, sparse
+from runner.neurons.fast.jit import compilable, kernel, kernel_with
+from runner.neurons.state import Integers, LazyWeights, RowBytes, Rows, SparseRows
 from runner.streams import draw
 
 _DOUBLE, _INDEX, _LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
@@ -140,6 +141,8 @@ def whole_dot(_: Any, w: Any, x: Any, row: Any) -> Any:
     """The dot product in integers. They may wrap around, and still end on a small sum's value."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if isinstance(x, types.NamedTuple):
+            return context.compile_internal(builder, sparse.whole_dot, signature, arguments)
         one = ir.VectorType(_INDEX, 1)
         total = cgutils.alloca_once_value(builder, one(None))
         for *addresses, length in _for_row(context, builder, (w, x), arguments):
@@ -157,11 +160,9 @@ def fetch_row(_: Any, x: Any, row: Any) -> Any:
         rows = context.make_array(x)(context, builder, arguments[0])
         size = builder.extract_value(rows.shape, 1)
         first = builder.gep(rows.data, [builder.mul(arguments[1], size)])
-        kind = ir.FunctionType(ir.VoidType(), [first.type, _LANE, _LANE, _LANE])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         past_end = builder.add(size, _INDEX(_CACHE_LINE - 1))  # a row may start mid-line
         with cgutils.for_range_slice(builder, _INDEX(0), past_end, _INDEX(_CACHE_LINE)) as (at, _):
-            builder.call(fetch, [builder.gep(first, [at]), _LANE(0), _LANE(3), _LANE(1)])
+            sparse.fetch_line(builder, builder.gep(first, [at]))
 
     return types.void(x, types.int64), emit
 
@@ -170,6 +171,15 @@ def as_bytes(x: Inputs) -> RowBytes:
     rows = np.ascontiguousarray(x).view(np.uint8)
     rows.flags.writeable = False  # to Numba, an array that may be written is another type
     return rows
+
+
+def as_rows(x: Inputs) -> Rows:
+    """The inputs in a form that machine code takes."""
+    if not is_sparse(x):
+        return as_bytes(x)
+    # Unsigned places spare a check for negatives at each use.
+    values = np.require(x.data, np.float64, ("C", "W"))
+    return SparseRows(values, x.indices.astype(np.uint32), x.indptr.astype(np.uint64))
 
 
 def aligned(vectors: Floats) -> Floats:
@@ -187,7 +197,7 @@ def aligned(vectors: Floats) -> Floats:
     return copy
 
 
-@kernel
+@kernel_with({SparseRows: sparse.prefetch})
 def prefetch(x: RowBytes, order: Integers, first: int, count: int) -> None:
     """Ask for the rows that will be needed soon. Shuffled rows would otherwise wait on memory."""
     ahead = first + (2 if x.shape[1] > 512 else 12)
@@ -207,29 +217,34 @@ def swap_in(order: Integers, start: int, stop: int, key: int, draws: int) -> Non
         order[place], order[other] = order[other], order[place]
 
 
-@kernel
+@kernel_with({LazyWeights: lazy.add_row})
 def add_row(w: Floats, step: float, x: RowBytes, row: int, bias_input: float) -> None:
     _add_multiple(w, x, row, step)
     w[-1] += step * bias_input
 
 
-@kernel
+@kernel_with({LazyWeights: lazy.add})
 def add(total: Floats, times: float, w: Floats) -> None:
     for j in range(len(w)):
         total[j] += times * w[j]
 
 
-@kernel
+@kernel_with({LazyWeights: lazy.copy})
 def copy(target: Floats, source: Floats) -> None:
     for j in range(len(source)):
         target[j] = source[j]
 
 
-@kernel
+@kernel_with({LazyWeights: lazy.shrink})
 def shrink(w: Floats, factor: float) -> None:
     """Multiply the weights, but not the bias."""
     for j in range(len(w) - 1):
         w[j] *= factor
+
+
+@kernel_with({LazyWeights: lazy.settle})
+def settle(w: Floats) -> None:
+    """Do what `add` and `shrink` have put off. With dense rows they put nothing off."""
 
 
 @kernel

@@ -5,7 +5,7 @@ from functools import partial
 from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.study import Study
 from runner.analysis.summary import Summary
-from runner.reports.figures import comparison, learning, sweeps, weights
+from runner.reports.figures import comparison, images, learning, sweeps, weights
 from runner.reports.figures.canvas import Drawing
 
 
@@ -23,15 +23,17 @@ def for_run(study: Study, heading: str) -> list[Drawing]:
         if view := views.get(len(table.features)):
             chosen.append(("boundary", "Where the decision changes", view))
         if table.image_shape:
-            chosen.append(("weights", "The weights as a picture", weights.weight_image))
-            chosen.append(("mistakes", "The worst mistakes", weights.worst_mistakes))
+            chosen.append(("weights", "The weights as a picture", images.weight_image))
+            chosen.append(("mistakes", "The worst mistakes", images.worst_mistakes))
+        elif table.word_count:
+            chosen.append(("weights", "The strongest words", weights.strongest_words))
         elif len(result.fit.weights) > 2:
             chosen.append(("weights", "The weights by name", weights.named_weights))
         chosen.append(("confusion_matrix", "Confusion matrix", learning.confusion_matrix))
         chosen.append(("roc", "ROC curve", learning.roc))
     drawings += [Drawing(name, caption, partial(draw, result)) for name, caption, draw in chosen]
     if table.image_shape and study.corrections:
-        draw = partial(weights.one_correction, study)
+        draw = partial(images.one_correction, study)
         drawings.append(Drawing("correction", "One correction", draw))
     return drawings
 

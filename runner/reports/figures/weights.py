@@ -1,7 +1,6 @@
-"""What the weights mean, drawn to suit the data: a boundary, named bars or a picture."""
+"""What the weights mean, drawn to suit the data: a boundary, or bars by name."""
 
 import itertools
-import math
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,9 @@ from matplotlib.figure import Figure
 from runner.analysis.activations import evenly
 from runner.analysis.boundary import Plane, moves, plane_of
 from runner.analysis.result import Result
-from runner.analysis.shares import percent
-from runner.analysis.study import Study
 from runner.examples import Floats, Indices
-from runner.reports.figures.canvas import label, panels, plain_ticks, shorten
+from runner.names import counted
+from runner.reports.figures.canvas import few_ticks, label, panels, shorten
 from runner.reports.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE
 
 _MOST_BARS = 20
@@ -86,93 +84,58 @@ def three_inputs(result: Result) -> Figure:
     return figure
 
 
-def named_weights(result: Result) -> Figure:
-    weights, (negative, positive) = result.fit.weights, result.data.table.classes
-    shown = np.argsort(-abs(weights), kind="stable")[:_MOST_BARS][::-1]
-    figure, (axes,) = panels(size=(4.4, 0.4 + 0.24 * len(shown)), margins=(2.1, 0.3, 0.55, 0.4))
-    colours = np.where(weights[shown] > 0, ORANGE, BLUE)
-    bars = axes.barh(range(len(shown)), weights[shown], color=colours)
+def _bars(axes: Any, weights: Floats, names: list[str], room: int) -> None:
+    """A bar for each weight, from the top down, in a panel with room for so many."""
+    bars = axes.barh(range(len(names)), weights, color=np.where(weights > 0, ORANGE, BLUE))
     axes.bar_label(bars, fmt="%.3g", padding=3, size=8)
-    axes.set_yticks(range(len(shown)), [shorten(result.data.features[j], 28) for j in shown])
+    axes.set_yticks(range(len(names)), names)
     axes.axvline(0, color="black", lw=0.8)
     axes.use_sticky_edges = False
-    axes.margins(x=0.15)
+    axes.margins(x=0.2)
+    axes.set_ylim(room - 0.2, -0.8)
+
+
+def _largest(weights: Floats, among: Indices) -> Indices:
+    return among[np.argsort(-abs(weights[among]), kind="stable")[:_MOST_BARS]]
+
+
+def named_weights(result: Result) -> Figure:
+    weights, (negative, positive) = result.fit.weights, result.data.table.classes
+    shown = _largest(weights, np.arange(len(weights)))
+    figure, (axes,) = panels(size=(4.4, 0.4 + 0.24 * len(shown)), margins=(2.1, 0.3, 0.55, 0.4))
+    _bars(axes, weights[shown], [shorten(result.data.features[j], 28) for j in shown], len(shown))
     which = "Weights"
     if len(shown) < len(weights):
         which = f"Largest {len(shown)} of {len(weights):,} weights"
-    scaled = "" if result.spec.dataset.scale == "none" else ", for scaled inputs"
+    scaled = ", for scaled inputs" if result.data.transform.is_scaling else ""
     towards = f"← class {shorten(negative, 18)}      weight      class {shorten(positive, 18)} →"
     axes.set(title=f"{which}{scaled} (bias {result.fit.bias:.3g})", xlabel=towards)
     return figure
 
 
-def weight_image(result: Result) -> Figure:
-    table = result.data.table
-    figure, (axes,) = panels(size=(3, 3), margins=(0.3, 1.3, 0.2, 0.4))
-    reach = abs(result.fit.weights).max() or 1
-    picture = result.fit.weights.reshape(table.image_shape or ())
-    image = axes.imshow(picture, cmap="PuOr_r", vmin=-reach, vmax=reach)
-    axes.set(xticks=(), yticks=(), title="The weight of each pixel")
-    axes.spines[:].set_visible(True)
-    bar = figure.colorbar(image, cax=axes.inset_axes((1.05, 0, 0.05, 1)))
-    plain_ticks(bar.ax.yaxis, "{:.2g}")
-    bar.set_label(f"← {table.classes[0]}      weight      {table.classes[1]} →")
-    return figure
-
-
-def _gallery(
-    axes: Any, result: Result, rows: Indices, captions: list[str], across: int, down: int
-) -> None:
-    """Images side by side in one picture, each with a caption below it."""
-    table = result.data.table
-    assert table.image_shape is not None
-    height, width = table.image_shape
-    sheet = np.zeros((down * (height + 12), across * (width + 4)))
-    for place, (row, caption) in enumerate(zip(rows, captions, strict=True)):
-        top, left = place // across * (height + 12), place % across * (width + 4) + 2
-        image = table.x[result.data.rows[row]].reshape(height, width) / table.divisor
-        sheet[top : top + height, left : left + width] = image
-        axes.text(left + width / 2, top + height + 1, caption, ha="center", va="top", size=7)
-    axes.imshow(sheet, cmap="gray_r", vmin=0, vmax=1)
-    axes.set_anchor("NW")
-    axes.set_axis_off()
-
-
-def worst_mistakes(result: Result) -> Figure:
-    examples, learner = result.data.examples, result.spec.learner
-    part, rows = list(examples.parts.items())[-1]
-    z, y = result.fit.z[rows], examples.y[rows]
-    errors = int((result.model.classes(z) != y).sum())
-    worst = np.argsort((z - learner.cut) * (2.0 * y - 1), kind="stable")[: min(errors, 16) or 8]
-    down = math.ceil(len(worst) / 8)
-    figure, (axes,) = panels(size=(6.8, 1.07 * down), margins=(0.15, 0.15, 0.1, 0.4))
-    captions = [f"{result.data.table.classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
-    _gallery(axes, result, worst + rows.start, captions, 8, down)
-    axes.set_title(f"The worst of {errors:,} mistakes on the {part} rows, with their true classes")
-    if not errors:
-        axes.set_title(f"No mistakes on the {part} rows. These are the closest calls")
-    return figure
-
-
-def one_correction(study: Study) -> Figure:
-    """A typical correction: of those that flip anything, the median one on the positive class."""
-    result, y = study.result, study.result.data.examples.y
-    flipping = [c for c in study.corrections if len(c.flipped)] or study.corrections
-    positive = [c for c in flipping if y[c.row]]
-    candidates = sorted(positive or flipping, key=lambda c: c.flipped_share)
-    chosen, classes = candidates[len(candidates) // 2], result.data.table.classes
-    shown = chosen.flipped[evenly(len(chosen.flipped), 16)]
-    figure, (flipped,) = panels(size=(6.8, 2.14), margins=(1.9, 0.15, 0.1, 0.6))
-    misread = figure.add_axes((0.02, 0.1, 0.16, 0.69))
-    _gallery(misread, result, np.array([chosen.row]), [f"in epoch {chosen.epoch}"], 1, 1)
-    misread.set_title(f"This {classes[y[chosen.row]]} was\ntaken for {classes[1 - y[chosen.row]]}")
-    captions = [
-        f"{classes[y[i]]}\nnow {'wrong' if i in chosen.was_right else 'right'}" for i in shown
-    ]
-    _gallery(flipped, result, shown, captions, 8, 2)
-    flipped.set_title(
-        f"Correcting it flipped {len(chosen.flipped):,} other training images "
-        f"({percent(chosen.flipped_share, 2)}),\n"
-        f"of which {len(chosen.was_right):,} were right before"
-    )
+def strongest_words(result: Result) -> Figure:
+    """The words that speak most for each class, and beside them any inputs that are not words."""
+    weights, table, features = result.fit.weights, result.data.table, result.data.features
+    words = np.arange(len(table.features) - table.word_count, len(table.features))
+    of_classes = [_largest(weights, words[side * weights[words] > 0]) for side in (-1, 1)]
+    others = _largest(weights, np.setdiff1d(np.arange(len(weights)), words))
+    room = max(*map(len, of_classes), len(others), 3)
+    heading = f"The strongest of {counted(len(words), 'word')} (bias {result.fit.bias:.3g})"
+    size, margins = (2.4, 0.3 + 0.2 * room), (1.35, 0.3, 0.55, 0.4)
+    figure, all_axes = panels(1, 3 if len(others) else 2, size, margins, heading)
+    reach = 1.3 * abs(weights[words]).max() or 1
+    for axes, name, shown, side in zip(all_axes, table.classes, of_classes, (-1, 1), strict=False):
+        names = [shorten(features[j].removeprefix("word="), 16) for j in shown]
+        _bars(axes, weights[shown], names, room)
+        axes.set_xlim(sorted((0, side * reach)))
+        label(axes, f"For class {shorten(name, 20)}", "weight")
+        if not names:
+            axes.text(0.5, 0.5, "No word", ha="center", transform=axes.transAxes)
+    if len(others):
+        _bars(all_axes[2], weights[others], [shorten(features[j], 16) for j in others], room)
+        all_axes[2].margins(x=0.4)
+        scaled = ", scaled" if result.data.transform.is_scaling else ""
+        label(all_axes[2], f"Other inputs{scaled}", "weight")
+    for axes in all_axes:
+        few_ticks(axes.xaxis)
     return figure

@@ -1,0 +1,118 @@
+"""Figures for rows that are images: the weights as a picture, mistakes, and a correction."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from runner.analysis.activations import evenly
+from runner.analysis.result import Result
+from runner.analysis.shares import percent
+from runner.analysis.study import Study
+from runner.datasets.base import Table
+from runner.examples import Floats, Indices
+from runner.names import counted
+from runner.reports.figures.canvas import panels, plain_ticks, shorten
+
+_CHANNELS = ("Red", "Green", "Blue", "Opacity")
+# A gallery's cell, in units of the longer side of its image. The caption goes below.
+_CELL_WIDTH, _CELL_HEIGHT = 1.14, 1.43
+
+
+def _as_image(values: Floats, table: Table) -> Floats:
+    """One number for each pixel and channel, arranged by height, width and channel."""
+    assert table.image_shape is not None
+    image = np.atleast_3d(values.reshape(table.image_shape))
+    return image if image.shape[2] in (1, 3, 4) else np.moveaxis(image, 0, 2)
+
+
+def weight_image(result: Result) -> Figure:
+    table = result.data.table
+    image = _as_image(result.fit.weights[: len(table.features)], table)
+    title = "The weight of each pixel"
+    if result.data.transform.products:
+        title += " (products are not shown)"
+    channels, reach = image.shape[2], abs(image).max() or 1
+    if channels == 1:
+        figure, all_axes = panels(size=(3, 3), margins=(0.3, 0, 0.2, 0.4), legend_room=1.3)
+    else:
+        figure, all_axes = panels(1, channels, (2.3, 2.3), (0.15, 0, 0.3, 0.4), title, 1.3)
+    for channel, axes in enumerate(all_axes):
+        drawn = axes.imshow(image[..., channel], cmap="PuOr_r", vmin=-reach, vmax=reach)
+        axes.set(xticks=(), yticks=(), title=title if channels == 1 else _CHANNELS[channel])
+        axes.spines[:].set_visible(True)
+    # The bar is as high as the panel, whatever the shape of the image in it.
+    panel, inch = all_axes[-1].get_position(original=True), 1 / figure.get_figwidth()
+    place = figure.add_axes((panel.x1 + 0.15 * inch, panel.y0, 0.15 * inch, panel.height))
+    bar = figure.colorbar(drawn, cax=place)
+    plain_ticks(bar.ax.yaxis, "{:.3g}")
+    negative, positive = (shorten(name, 12) for name in table.classes)
+    bar.set_label(f"← {negative}      weight      {positive} →")
+    return figure
+
+
+def _gallery(
+    axes: Any, result: Result, rows: Indices, captions: list[str], across: int, down: int
+) -> None:
+    """Images side by side, each with a caption below it. Shades span the table's own range."""
+    table = result.data.table
+    low, high = float(np.nanmin(table.x)), float(np.nanmax(table.x))
+    for place, (row, caption) in enumerate(zip(rows, captions, strict=True)):
+        shades = (table.x[result.data.rows[row]] - low) / (high - low or 1)
+        image = _as_image(np.nan_to_num(shades), table)
+        height, width = np.divide(image.shape[:2], max(image.shape[:2]))
+        middle, bottom = (place % across + 0.5) * _CELL_WIDTH, place // across * _CELL_HEIGHT + 1
+        extent = (middle - width / 2, middle + width / 2, bottom, bottom - height)
+        # Matplotlib uses the colour map only for a single channel.
+        axes.imshow(image, cmap="gray_r", vmin=0, vmax=1, extent=extent)
+        axes.text(middle, bottom + 0.04, caption, ha="center", va="top", size=7)
+    axes.set(xlim=(0, across * _CELL_WIDTH), ylim=(down * _CELL_HEIGHT, 0), aspect="equal")
+    axes.set_anchor("NW")
+    axes.set_axis_off()
+
+
+def _class_names(result: Result) -> list[str]:
+    return [shorten(name, 14) for name in result.data.table.classes]
+
+
+def worst_mistakes(result: Result) -> Figure:
+    examples, learner = result.data.examples, result.spec.learner
+    part, rows = list(examples.parts.items())[-1]
+    z, y = result.fit.z[rows], examples.y[rows]
+    errors = int((result.model.classes(z) != y).sum())
+    worst = np.argsort((z - learner.cut) * (2.0 * y - 1), kind="stable")[: min(errors, 16) or 8]
+    down = math.ceil(len(worst) / 8)
+    figure, (axes,) = panels(size=(6.8, 1.07 * down), margins=(0.15, 0.15, 0.1, 0.4))
+    captions = [f"{_class_names(result)[y[i]]}\nz = {z[i]:.3g}" for i in worst]
+    _gallery(axes, result, worst + rows.start, captions, 8, down)
+    axes.set_title(
+        f"The worst of {counted(errors, 'mistake')} on the {part} rows, with their true classes"
+    )
+    if not errors:
+        axes.set_title(f"No mistakes on the {part} rows. These are the closest calls")
+    return figure
+
+
+def one_correction(study: Study) -> Figure:
+    """A typical correction: of those that flip anything, the median one on the positive class."""
+    result, y = study.result, study.result.data.examples.y
+    flipping = [c for c in study.corrections if len(c.flipped)] or study.corrections
+    positive = [c for c in flipping if y[c.row]]
+    candidates = sorted(positive or flipping, key=lambda c: c.flipped_share)
+    chosen, classes = candidates[len(candidates) // 2], _class_names(result)
+    shown = chosen.flipped[evenly(len(chosen.flipped), 16)]
+    figure, (flipped,) = panels(size=(6.8, 2.14), margins=(1.9, 0.15, 0.1, 0.6))
+    misread = figure.add_axes((0.02, 0.1, 0.16, 0.69))
+    _gallery(misread, result, np.array([chosen.row]), [f"in epoch {chosen.epoch}"], 1, 1)
+    misread.set_title(f"This {classes[y[chosen.row]]} was\ntaken for {classes[1 - y[chosen.row]]}")
+    captions = [
+        f"{classes[y[i]]}\nnow {'wrong' if i in chosen.was_right else 'right'}" for i in shown
+    ]
+    _gallery(flipped, result, shown, captions, 8, 2)
+    flipped.set_title(
+        f"Correcting it flipped {len(chosen.flipped):,} other training images "
+        f"({percent(chosen.flipped_share, 2)}),\n"
+        f"of which {len(chosen.was_right):,} were right before"
+    )
+    return figure
