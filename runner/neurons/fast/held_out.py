@@ -95,9 +95,10 @@ def _finish(
         bias, own_power, size = (w[-2] + w[-1]) * one, _power(w), 0.0
         if own_power == 0:
             own_power = common_denominator(w)
-        for weight in w:
-            size += abs(weight)
-        if own_power == 0 or size == 0:
+        if own_power != 0:
+            for weight in w:
+                size += abs(weight)
+        if size == 0:
             for row in range(len(sums)):
                 sums[row], marks[row] = sums[row] + bias, False
             continue

@@ -24,9 +24,8 @@ def _empty_lanes(_: Any) -> Any:
     """A zero for each lane, on the stack: compiled code here cannot make an array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        zeros = ir.ArrayType(ir.DoubleType(), _WIDE + _NARROW)(None)
-        lanes = cgutils.alloca_once(builder, zeros.type)
-        cgutils.memset(builder, lanes, ir.IntType(64)(8 * zeros.type.count), 0)
+        kind = ir.VectorType(ir.DoubleType(), _WIDE + _NARROW)
+        lanes = cgutils.alloca_once_value(builder, kind(None))
         return builder.bitcast(lanes, ir.DoubleType().as_pointer())
 
     return types.CPointer(types.float64)(), emit
@@ -100,7 +99,10 @@ def fill_dots(z: Floats, first: int, vectors: Floats, size: int, x: SparseRows) 
 def prefetch(x: SparseRows, order: Integers, first: int, count: int) -> None:
     ahead = first + _ROWS_AHEAD
     for place in range(ahead, min(ahead + min(count, 64), len(order))):
+        _fetch(x.starts, order[min(place + _ROWS_AHEAD, len(order) - 1)])
         start = np.int64(x.starts[order[place]])
-        for at in range(start, start + 32, 8):  # the processor follows a longer row by itself
-            _fetch(x.values, at)
-            _fetch(x.columns, at)
+        # The first few cache lines. The processor follows a longer row by itself.
+        for line in range(5):
+            _fetch(x.values, start + 8 * line)
+        for line in range(3):
+            _fetch(x.columns, start + 16 * line)

@@ -54,6 +54,8 @@ class Units:
 
     def values(self, counted: Floats, copies: Floats) -> Floats:
         """As `value`, for many vectors that each have their own number of copies."""
+        if self.unit == 1 and (copies == 1).all():  # wide rows are spared three passes
+            return counted
         below = float(self.unit.denominator) * copies[:, np.newaxis]
         return counted * float(self.unit.numerator) / below + 0.0
 
