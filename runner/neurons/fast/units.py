@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.examples import Examples, Floats, decimal_places
+from runner.examples import Examples, Floats, decimal_places, is_sparse
 from runner.neurons.specs import Learner
 
 WHOLE_LIMIT = 2**53
@@ -54,6 +54,8 @@ class Units:
 
     def values(self, counted: Floats, copies: Floats) -> Floats:
         """As `value`, for many vectors that each have their own number of copies."""
+        if self.unit == 1 and (copies == 1).all():  # wide rows are spared three passes
+            return counted
         below = float(self.unit.denominator) * copies[:, np.newaxis]
         return counted * float(self.unit.numerator) / below + 0.0
 
@@ -101,10 +103,11 @@ def _exact_units(
     step = max(units.rates) * largest_input
     if level + step >= WHOLE_LIMIT:
         return None
-    largest_sum = (level + step * n * training.epochs) * largest_input * len(start)
+    terms = int(np.diff(whole.x.indptr).max()) + 1 if is_sparse(whole.x) else len(start)
+    largest_sum = (level + step * n * training.epochs) * largest_input * terms
     if largest_sum < WHOLE_LIMIT:
         return units, whole, 0.0
-    return units, whole, min(largest_sum * (len(start) + 2) * 2.0**-52, 2.0**61)
+    return units, whole, min(largest_sum * (terms + 2) * 2.0**-52, 2.0**61)
 
 
 def class_factors(class_weight: Any, examples: Examples) -> Factors:
