@@ -46,6 +46,8 @@ class Table:
 
     @functools.cached_property
     def digest(self) -> str:
+        if self.whole is not None:
+            return self.whole.digest
         digest = hashlib.sha256(repr((self.x.shape, self.divisor, self.features)).encode())
         x = [self.x]
         if is_sparse(self.x):  # SciPy chooses the size of its integers

@@ -6,18 +6,6 @@ import html
 import re
 from email.message import Message
 
-from runner.datasets.mailboxes import class_name, is_mail, read_messages
-
-__all__ = [
-    "FEATURES",
-    "WORDS",
-    "class_name",
-    "features",
-    "is_mail",
-    "read_messages",
-    "word_pattern",
-]
-
 FEATURES = ("suspicious_words", "subject_capitals", "links")
 WORDS = (
     "bonus", "cash", "cheap", "click", "congratulations", "credit", "discount", "dollars", "earn",

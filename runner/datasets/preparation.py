@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.datasets import fashion_files
-from runner.datasets.base import TEST, TRAIN, VALIDATION, DatasetSpec, Table
+from runner.datasets.base import TEST, TRAIN, VALIDATION, DatasetSpec, Table, TableSpec
 from runner.datasets.fit_transform import fit_transform
 from runner.datasets.transform import Transform
+from runner.datasets.vocabulary import with_vocabulary
 from runner.errors import BadInput
 from runner.examples import Examples, Indices, Labels, is_sparse
 from runner.streams import stream, uniforms
@@ -69,6 +70,8 @@ def _first_table(source: DatasetSpec) -> Table:
 def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | None) -> Data:
     table = load_table(spec, seed, trial)
     part = _assign_parts(spec, table, seed, trial, fold)
+    if table.word_count and isinstance(spec, TableSpec):
+        table = with_vocabulary(table, np.flatnonzero(part == TRAIN), spec.max_words)
     train, validation, test = np.bincount(part, minlength=UNUSED).cumsum()[:UNUSED].tolist()
     if (part[:-1] <= part[1:]).all():
         rows, x, y = np.arange(test), table.x[:test], table.y[:test]

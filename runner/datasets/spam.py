@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from runner.datasets import mail
+from runner.datasets import mail, mailboxes
 from runner.datasets.base import DatasetSpec, Table, dataset, fraction
 from runner.datasets.mailboxes import mailbox_name
 from runner.errors import BadInput
@@ -72,7 +72,7 @@ def extract(folder: Path, words: tuple[str, ...] | None = None) -> Floats:
         found = [
             (*mail.features(message, pattern), target)
             for place in _places(folder, name)
-            for _, message in mail.read_messages(place)
+            for _, message in mailboxes.read_messages(place)
         ]
         if not found:
             raise BadInput(

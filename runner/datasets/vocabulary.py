@@ -1,7 +1,6 @@
 """Choose the words that become inputs. Only the training rows have a say."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ def with_vocabulary(table: Table, training_rows: Indices, most: int) -> Table:
     """Keep the words that most training rows have; of equals, the first in the alphabet."""
     assert table.layout is not None
     *others, text = table.layout["inputs"]
-    x: Any = table.x
+    x = table.x
     first = x.shape[1] - table.word_count
     rows_with = np.bincount(x[training_rows].indices, minlength=x.shape[1])[first:]
     commonest = np.argsort(-rows_with, kind="stable")[:most]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.datasets import fashion, mail
+from runner.datasets import fashion, mail, mailboxes
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.formats import read_file
 from runner.datasets.readers.unseen import NewRows
@@ -23,7 +23,7 @@ def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, An
         if not path.exists():
             raise BadInput(f"There is no file {path}. Check the path.")
     dataset = predictor.spec.dataset
-    is_mail = all(map(mail.is_mail, paths))
+    is_mail = all(map(mailboxes.is_mail, paths))
     if isinstance(dataset, fashion.Fashion):
         _refuse_options(reading)
         return _pictures(paths, predictor.classes)
@@ -75,8 +75,8 @@ def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str,
     pattern = mail.word_pattern(words)
     files, x, y = [], [], []
     for path in paths:
-        for file, message in mail.read_messages(path):
-            name = mail.class_name(file, classes)
+        for file, message in mailboxes.read_messages(path):
+            name = mailboxes.class_name(file, classes)
             files.append(str(file))
             x.append(mail.features(message, pattern))
             y.append(classes.index(name) if name else UNLABELLED)

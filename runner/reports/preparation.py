@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from runner.analysis.shares import percent
 from runner.config.spec import RunSpec
+from runner.names import joined
 
 _SCALINGS = {
     "standard": "scaled {inputs} by its training mean and standard deviation",
@@ -44,10 +45,10 @@ def preparation_lines(specs: Sequence[RunSpec], chosen: Collection[str]) -> list
                 done[key] += " (in some runs)"
     if not done:
         return []
-    line = f"{_joined(list(done.values())).capitalize()}."
+    line = f"{joined(list(done.values())).capitalize()}."
     if undone := [key for key in _BY_HAND if key in done]:
         words = ["training=by_hand", *(f"{k}={_BY_HAND[k][1]}" for k in undone if k in chosen)]
-        what = _joined([_BY_HAND[key][0] for key in undone])
+        what = joined([_BY_HAND[key][0] for key in undone])
         line += f" Adding {' '.join(words)} turns off {what}."
     return [line]
 
@@ -71,8 +72,3 @@ def _steps(spec: RunSpec) -> dict[str, str]:
     if training.order != "stored" and training.epochs:
         steps["training.order"] = _ORDERS[training.order]
     return steps
-
-
-def _joined(parts: list[str]) -> str:
-    *others, last = parts
-    return f"{', '.join(others)} and {last}" if others else last

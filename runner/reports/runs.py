@@ -64,7 +64,9 @@ def result_lines(result: Result) -> list[str]:
     if len(fit.weights) > _MOST_WEIGHTS:
         weights = f"{len(fit.weights):,} weights, in result.json"
     remarks = []
-    if spec.dataset.scale != "none":
+    if divisor := result.data.transform.divide_by:
+        remarks.append(f"for inputs divided by {number_text(divisor, 15)}")
+    elif result.data.transform.is_scaling:
         remarks.append(f"for {spec.dataset.scale}-scaled inputs")
     if result.trials:
         remarks.append("refit on all training rows" if spec.folds else "first trial")

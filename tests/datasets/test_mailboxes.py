@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import write
 
-from runner.datasets import mail, spam
+from runner.datasets import mail, mailboxes, spam
 
 ENVELOPE = "From ann@example.org Mon Jan  4 10:00:00 2021\n"
 BODIES = ["", "From here on\n", "From 10:30 in 2021\nRoom: 4\n", "From Ann I got\nSubject: hi\n"]
@@ -22,7 +22,7 @@ def box(path, count=3, kind=mailbox.mbox):
 
 
 def subjects(path):
-    return [message["Subject"] for _, message in mail.read_messages(Path(path))]
+    return [message["Subject"] for _, message in mailboxes.read_messages(Path(path))]
 
 
 def apple(path):
@@ -51,7 +51,10 @@ def test_each_layout_gives_its_messages_and_their_class(save, inner):
     save(f"mail/ham{inner}")
     save(f"mail/Spam{inner}")
     assert spam.extract(Path("mail")).tolist() == [[1, 0, 0, 0]] * 3 + [[1, 0, 0, 1]] * 3
-    found = [mail.class_name(file, spam.CLASSES) for file, _ in mail.read_messages(Path("mail"))]
+    found = [
+        mailboxes.class_name(file, spam.CLASSES)
+        for file, _ in mailboxes.read_messages(Path("mail"))
+    ]
     assert found == ["spam"] * 3 + ["ham"] * 3
 
 
@@ -64,17 +67,17 @@ def test_only_an_envelope_starts_a_message(seed):
         text += f"{ENVELOPE}Subject: {subject}\n\n{pick.choice(BODIES)}\nfree\n\n"
     text = text.replace("\n", pick.choice(["\n", "\r\n", "\r"]))
     Path("Inbox").write_bytes(text.encode(pick.choice(["utf-8", "utf-8-sig", "utf-16"])))
-    assert mail.is_mail(Path("Inbox"))
+    assert mailboxes.is_mail(Path("Inbox"))
     assert subjects("Inbox") == wanted
-    for _, message in mail.read_messages(Path("Inbox")):
+    for _, message in mailboxes.read_messages(Path("Inbox")):
         assert mail.features(message, mail.word_pattern(mail.WORDS))[0] == 1
 
 
 @pytest.mark.parametrize("content", [b"From,To,Subject\n1,2,3\n", b"From To\n1 2\n", b"PK\3\4\xff"])
 def test_a_table_is_not_mail(content):
     Path("table").write_bytes(content)
-    assert not mail.is_mail(Path("table"))
+    assert not mailboxes.is_mail(Path("table"))
 
 
 def test_a_folder_far_above_gives_no_class():
-    assert mail.class_name(Path("spam/unsorted/a.eml"), spam.CLASSES) is None
+    assert mailboxes.class_name(Path("spam/unsorted/a.eml"), spam.CLASSES) is None

@@ -9,7 +9,7 @@ from runner.datasets.base import TableSpec
 from runner.datasets.readers.formats import Sheet
 from runner.datasets.readers.frame import Frame
 from runner.errors import BadInput
-from runner.examples import MOST_CELLS, is_sparse
+from runner.examples import MOST_CELLS, is_sparse, stored
 
 # Sparse rows are at most a tenth full, and either this wide or of this many cells in all.
 _WIDE, _LARGE = 1000, 10**7
@@ -30,8 +30,7 @@ def stay_whole(sheets: list[Sheet], spec: TableSpec) -> bool:
         is_big = width >= _WIDE or rows * width >= _LARGE
         if not (is_big and is_sparse(first.matrix) and first.matrix.nnz <= rows * width / 10):
             return False
-    numbers = (sheet.matrix.data if is_sparse(sheet.matrix) else sheet.matrix for sheet in sheets)
-    return all(np.isfinite(values).all() for values in numbers)
+    return all(np.isfinite(stored(sheet.matrix)).all() for sheet in sheets)
 
 
 def frame_of_labels(sheet: Sheet) -> Frame:

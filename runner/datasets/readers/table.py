@@ -82,6 +82,8 @@ class TableReader:
             if text := text_column(layout):
                 messages = [m for f in frames for m in encoding.messages_in(f, text["column"])]
                 text["words"] = sorted(set().union(*messages))
+                if not text["words"]:
+                    raise BadInput("The column in dataset.text holds no words. Name another.")
                 x, word_count = encoding.with_words(x, messages, text["words"]), len(text["words"])
             features = feature_names(layout)
         kept = y != UNLABELLED
