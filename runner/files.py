@@ -1,11 +1,12 @@
 """Where the project's files are, and the one way that a user's bytes become text."""
 
-import codecs
 import contextlib
 import functools
 import hashlib
-import math
+import io
+import itertools
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +16,15 @@ from runner.errors import BadInput
 PACKAGE = Path(__file__).parent
 # A wheel carries conf/ and experiments/ inside the package; a checkout has them beside it.
 SHIPPED = PACKAGE if (PACKAGE / "conf").is_dir() else PACKAGE.parent
+
+# What Windows and Excel write around the world.
+_CHARSETS = (
+    *("utf-16", "utf-32", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+)
+# A few accents fit many character sets, so another must be this much likelier than cp1252.
+_WESTERN_HEAD_START = 0.04
+_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x40-\xff]+")  # a lone letter or sign tells nothing
 
 
 def cache_folder() -> Path:
@@ -55,30 +65,36 @@ def read_bytes(path: Path, most_megabytes: int) -> bytes:
         return file.read()
 
 
-def is_utf8(file: BinaryIO) -> bool:
-    """A large file that needs no decoding can go straight to its parser, three times as fast."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        while block := file.read(2**18):
-            if b"\0" in block:
-                return False
-            if not block.isascii():
-                decoder.decode(block)
-    except UnicodeDecodeError:
-        return False
-    return True
+def _likely_charsets(content: bytes) -> list[str]:
+    """The character sets that bytes which are not UTF-8 may be in, the likeliest first."""
+    import chardet
+
+    sample = content[:4096]
+    if b"\0" not in sample:  # UTF-16 shows at the start; in any other, only the words can tell
+        lines = (line for line in io.BytesIO(content) if not line.isascii())
+        words = _WORD.findall(b"".join(itertools.islice(lines, 1000)), endpos=10**7)
+        sample = b" ".join(dict.fromkeys(words))
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=_CHARSETS, compat_names=False
+    )
+    scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    scores["cp1252"] = scores.get("cp1252", 0) + _WESTERN_HEAD_START
+    scores["latin-1"] = _WESTERN_HEAD_START  # the same letters, and every byte is allowed
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def decode_with_charset(content: bytes, path: Path) -> tuple[str, str]:
+    """The text of a file, and the character set that it was read in."""
+    with contextlib.suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig"), "utf-8"
+    for charset in _likely_charsets(content):
+        with contextlib.suppress(UnicodeDecodeError):
+            return content.decode(charset), charset
+    raise BadInput(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
 
 
 def decode(content: bytes, path: Path) -> str:
-    import charset_normalizer
-
-    encodings = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-    # A table is not prose, so no reading is too odd, and valid UTF-8 is UTF-8.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=math.inf)
-    found = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if found is None:
-        raise BadInput(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
-    return str(found)
+    return decode_with_charset(content, path)[0]
 
 
 def read_text(path: Path, most_megabytes: int) -> str:

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 from runner import BadInput
-from runner.datasets.readers import formats
+from runner.datasets.readers import packing, sheet
+from runner.datasets.readers.formats import read_file
+from runner.datasets.readers.header import settle_header
+from runner.errors import Doubt
 
 X, Y = [[1.5, 0], [-2, 30], [0.1, 4], [7, 0.25]], [1, 0, 0, 1]
 ROWS = [["a", "b", "y"], *([*x, y] for x, y in zip(X, Y, strict=True))]
@@ -133,7 +136,7 @@ def test_npz(read, content, parts):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"inputs": X, "labels": Y}, "holds inputs, labels. Save the inputs as x"),
+        ({"left": X, "right": Y}, "holds left, right. Save the inputs as x"),
         ({"x": X, "y": Y[:3]}, "one class in y for each row"),
         ({"x": np.array(X, object), "y": Y}, "cannot be read as npz"),  # a pickle
     ],
@@ -172,19 +175,19 @@ def test_a_file_past_the_limit_is_refused_by_its_size_alone(read):
 
 
 def test_too_many_cells_are_refused_before_parsing(read, monkeypatch):
-    monkeypatch.setattr(formats, "MOST_CELLS", 2000)
+    monkeypatch.setattr(sheet, "MOST_CELLS", 2000)
     monkeypatch.delattr("pandas.read_csv")
     with pytest.raises(BadInput, match="about 1,000 rows of 3 columns"):
         read("1,2,0\n3,4,1\n" * 500)
 
 
-def test_a_sparse_file_is_refused_before_it_is_made_dense(read):
-    with pytest.raises(BadInput, match="past the limit of 100,000,000 cells"):
+def test_a_sparse_file_is_refused_before_its_columns_are_named(read):
+    with pytest.raises(BadInput, match="2,000,000,000 columns, past the limit of 1,000,000"):
         read("+1 1:1\n-1 2000000000:1\n" * 50, "a.svm")
 
 
 def test_an_archive_is_refused_by_its_unpacked_size(read, monkeypatch):
-    monkeypatch.setattr(formats, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr(packing, "MOST_UNPACKED_MEGABYTES", 2)
     np.savez_compressed("a.npz", x=np.zeros((300_000, 1)))
     with pytest.raises(BadInput, match="unpacks to over 2 MB"):
         read(None, "a.npz")
@@ -193,3 +196,83 @@ def test_an_archive_is_refused_by_its_unpacked_size(read, monkeypatch):
 def test_a_first_space_far_down_the_file_is_skipped_too(read):
     table = read("n,kind,y\n" + "1,a,0\n2,b,1\n" * 300 + '3, "c, d",1\n')
     assert table.features == ("n", "kind=a", "kind=b", "kind=c, d")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5\t0\t1\n-2\t30\t0\n0.1\t4\t0\n7\t0.25\t1\n",
+        "1.5 0 1\n-2, 30 ,0\n0.1,\t4,\t0\n7,0.25,'1'\n",
+        "1.5,0,1 % it's odd, this one\n-2,30,0% 50%\n% none\n0.1,4,0\n{0 7, 1 0.25, 2 1} % end\n",
+    ],
+    ids=["tabs", "blanks", "comments"],
+)
+def test_arff_as_weka_takes_it(read, rows):
+    header = ARFF.replace("real", "real % in cm").replace("y {0,1}", "y{0,\t1}")
+    assert arrays(read(header + rows, "no_ending")) == (X, Y)
+
+
+def test_a_percent_sign_in_an_arff_value_is_no_comment():
+    Path("a.arff").write_text("@relation r\n@attribute a {5%,'6 % 7'}\n@data\n5%\n'6 % 7' % 8\n")
+    (found,) = read_file(Path("a.arff"), None, None)
+    assert found.body(0, ".")[0].tolist() == ["5%", "6 % 7"]
+    assert not found.ends_in_target
+
+
+@pytest.mark.parametrize("row", ["1,2,0,{5}", "{0 1, 2 1}, {0.5}", "1\t2\t0\t{2} % heavy"])
+def test_arff_weights_are_refused(read, row):
+    with pytest.raises(BadInput, match="line 8 ends in a weight"):
+        read(f"{ARFF}1,2,1\n{row}\n", "a.arff")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# made by dump_svmlight_file\n#\n-1\n1 1:1E-3 3:2\n",
+        "-1 qid:1\n+1 qid:1 1:0.001 3:2 # a note\r",
+    ],
+)
+def test_libsvm_is_known_by_its_content(text):
+    Path("train").write_text(text)
+    (found,) = read_file(Path("train"), None, None)
+    assert found.matrix.toarray().tolist() == [[0, 0, 0], [0.001, 0, 2]]
+    assert (found.labels.tolist(), found.names) == ([-1, 1], ["x1", "x2", "x3", "y"])
+    assert found.ends_in_target
+
+
+def test_a_wide_sparse_file_is_refused_only_when_it_is_made_dense():
+    Path("a.svm").write_text("+1 1:1\n-1 50000:2\n" * 10_000)
+    (found,) = read_file(Path("a.svm"), None, None)
+    assert (found.matrix.shape, found.matrix.format) == ((20_000, 50_000), "csr")
+    with pytest.raises(BadInput, match="past the limit of 100,000,000 cells"):
+        found.body(0, ".")
+
+
+def test_a_guessed_character_set_is_named_and_can_be_set(read):
+    content = CSV.replace("a,b", "рост,вес").encode("cp1251")  # noqa: RUF001
+    assert any("as cp1251, which gives 'рост'" in note for note in read(content).notes)
+    told = read(content.decode("cp1251").encode("koi8_r"), charset="KOI8-R")
+    assert told.features == ("рост", "вес")
+    assert not any("charset" in note for note in told.notes)
+    with pytest.raises(Doubt, match="line 1 is not text in utf-8") as raised:
+        read_file(Path("table.csv"), None, None, charset="utf-8")
+    assert list(raised.value.answers[0]) == ["charset"]
+
+
+@pytest.mark.parametrize("charset", ["cp9999", "base64", ""])
+def test_an_unknown_character_set_is_refused(charset):
+    Path("a.csv").write_text(CSV)
+    with pytest.raises(BadInput, match="there is no character set"):
+        read_file(Path("a.csv"), None, None, charset=charset)
+
+
+def test_a_workbook_has_no_character_set(read):
+    save_workbook(Data=ROWS)
+    with pytest.raises(BadInput, match="charset is for text files"):
+        read(None, "book.xlsx", charset="cp1251")
+
+
+def test_a_workbook_keeps_its_ids_as_typed():
+    save_workbook(Data=[["id", "a"], ["007", 1], [], [8, 2.5]])
+    frame = settle_header(read_file(Path("book.xlsx"), None, None)[0], True, None)
+    assert frame.as_typed(0) == ["007", "8"]

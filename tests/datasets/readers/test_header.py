@@ -130,7 +130,9 @@ def test_the_first_decimal_comma_may_come_late(read):
     assert table.x[-1].tolist() == [1.5, 2000]
 
 
-@pytest.mark.parametrize(("rows", "message"), [(2, "row 6 has more cells"), (150, "line 302, saw")])
+@pytest.mark.parametrize(
+    ("rows", "message"), [(2, "row 6 has more cells"), (150, "line 302 has 4")]
+)
 def test_a_row_with_a_cell_too_many_is_named(read, rows, message):
     with pytest.raises(BadInput, match=message):
         read("a,b,y\n" + "1,2,0\n3,4,1\n" * rows + "1,5,2,0\n")
