@@ -75,7 +75,11 @@ def _likely_charsets(content: bytes) -> list[str]:
         words = _WORD.findall(b"".join(itertools.islice(lines, 1000)), endpos=10**7)
         sample = b" ".join(dict.fromkeys(words))
     guesses = chardet.detect_all(
-        sample, ignore_threshold=True, include_encodings=_CHARSETS, compat_names=False
+        sample,
+        ignore_threshold=True,
+        include_encodings=_CHARSETS,
+        compat_names=False,
+        empty_input_encoding=None,
     )
     scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
     scores["cp1252"] = scores.get("cp1252", 0) + _WESTERN_HEAD_START

@@ -24,7 +24,7 @@ def test_only_paths_inside_the_working_folder_become_relative():
     [
         ("cp1250", "wysokość,długość,zdał"),
         ("cp1250", "výška,příjem,úspěch"),
-        ("cp1251", "рост,вес,класс"),  # noqa: RUF001
+        ("cp1251", "рост,вес,класс"),
         ("cp1253", "ύψος,βάρος,κατηγορία"),
         ("gbk", "身高,体重,类别"),
         ("big5", "身高,體重,類別"),

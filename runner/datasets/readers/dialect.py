@@ -29,7 +29,8 @@ def find_delimiter(opening: str) -> str:
     data = lines[len(lines) // 2 :]  # the first half may hold a title
     delimiter = _most_regular(lines, data)
     if delimiter is None:
-        return "\t" if _is_one_column(data) else BLANKS
+        sample = data if len(lines) > 10 else lines[1:] or lines  # enough for a label to recur
+        return "\t" if _is_one_column(sample) else BLANKS
     if delimiter == "\t" and _tabs_only_align(lines):
         return BLANKS
     if delimiter == "," and all(map(_NUMBERS_THEN_LABEL.fullmatch, data)):
@@ -61,6 +62,8 @@ def _most_regular(lines: list[str], data: list[str]) -> str | None:
 
 def _tabs_only_align(lines: list[str]) -> bool:
     """Whether the lines are regular as words, and either not as cells or not as numbers."""
+    if len(lines) > 5:
+        lines = lines[:-1]  # the last may be a footer
     width = len(lines[-1].split())
     titles = itertools.takewhile(lambda line: len(line.split()) != width, lines[: len(lines) // 2])
     data = lines[len(list(titles)) :]
@@ -103,9 +106,9 @@ def find_quoting(content: bytes, delimiter: str) -> int:
 
     Taken as quoting, such a quote would swallow every row up to the next one.
     """
-    if delimiter != "\t" or b'"' not in content:
+    if delimiter != "\t" or b'"' not in content or b"\t" not in content:
         return csv.QUOTE_MINIMAL
-    tabs = Counter(line.count(b"\t") for line in io.BytesIO(content) if line.strip())
+    tabs = Counter(line.count(b"\t") for line in io.BytesIO(content) if b"\t" in line)
     usual = tabs.most_common(1)[0][0]
     quoted = [line for line in io.BytesIO(content) if b'"' in line]
     # A quoted cell that does run over a line break leaves one of its lines short of tabs.

@@ -60,13 +60,17 @@ class Head:
             if len(row) == self.filled[i] == self.width - 1 == len(self.cells[below]) - 1:
                 firsts = [self.cells[k][0] for k in self._rows_below(i)]
                 is_words = not any(map(cells.could_be_number, row))
-                if is_words and len(set(firsts)) == len(firsts):
+                has_fractions = any(
+                    cells.could_be_number(cell) and cells.has_mark(cell) for cell in firsts
+                )
+                if is_words and len(set(firsts)) == len(firsts) and not has_fractions:
                     return i
         return None
 
     def locate(self, header: bool | None) -> tuple[int | None, int]:
         """The row of names, if there is one, and the first row of data."""
-        wide = [i for i in self.rows if 2 * self.filled[i] > self.width and not self._is_comment(i)]
+        wide = [i for i in self.rows if 2 * self.filled[i] > self.width]
+        wide = [i for i in wide if not self._is_comment(i) and not self._is_title(i)]
         first = wide[0] if wide else self.rows[0]
         above_data = list(itertools.takewhile(self._stands_out, wide))
         all_words = [i for i in above_data if not self._fits_in(i)]
@@ -109,7 +113,8 @@ class Head:
         recurs = [(j, said[j].casefold()) in below for j in said if j not in self.numeric]
         if recurs and 2 * sum(recurs) >= len(recurs):
             return [*fits, True]
-        if recurs and not self.numeric:
+        is_over_index = self.numeric == {0} and not self.cells[i][0]
+        if recurs and (not self.numeric or is_over_index):
             return recurs if self._is_first_wide(i) else [True]
         return fits
 
@@ -134,7 +139,16 @@ class Head:
 
     def _is_comment(self, i: int) -> bool:
         row = self.cells[i]
-        return row[0].startswith(("#", "%", "//")) and len(row) not in (self.width, self.width + 1)
+        if not row[0].startswith(("#", "%", "//")):
+            return False
+        has_key = len(row) > 1 and row[0] == "#" and row[1].endswith(":")  # as in # Source: UCI
+        return has_key or len(row) not in (self.width, self.width + 1)
+
+    def _is_title(self, i: int) -> bool:
+        """Whether a row has too few words to name the columns, and a blank row sets it apart."""
+        is_apart = self.filled[i + 1 : i + 2] == [0]
+        is_words = not any(map(cells.could_be_number, self.cells[i][:10]))
+        return is_apart and is_words and len(self.cells[i]) < self.width
 
     def _numbers_columns(self, i: int) -> bool:
         """Whether a row reads 0, 1, 2, as pandas names an array's columns."""
@@ -162,6 +176,8 @@ class Head:
 
     def _data_below(self, i: int) -> int:
         below = self._rows_below(i)
+        if self.width > 1:
+            below = list(itertools.dropwhile(self._is_comment, below))
         if below and self.width > 1:  # in a single column, a dash is a label
             is_units = self._stands_out(below[0]) and not self._fits_in(below[0])
             if is_units or all(map(cells.is_nothing, self.cells[below[0]])):

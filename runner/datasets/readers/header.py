@@ -51,8 +51,7 @@ def _frame(
     positions = range(body.shape[1])
     names = header or []
     if sheet.names is None and names:
-        width = next(j for j in reversed(positions) if _is_filled(body[j])) + 1
-        names = _over_their_columns(names, body[0], width)
+        names = _over_their_columns(names, body)
     given = dict(enumerate(names))
     kept = [j for j in positions if given.get(j) or _is_filled(body[j])]
     if len(kept) < len(positions):
@@ -80,14 +79,17 @@ def _texts(column: "pd.Series[Any]") -> list[str]:
     return ["" if pd.isna(cell) else str(cell).strip() for cell in column.tolist()]
 
 
-def _over_their_columns(names: list[str], first: "pd.Series[Any]", width: int) -> list[str]:
+def _over_their_columns(names: list[str], body: pd.DataFrame) -> list[str]:
     """The names, moved where the program that wrote them did not put one over each column."""
+    width = next(j for j in reversed(range(body.shape[1])) if _is_filled(body[j])) + 1
     if names[0] == "#" and count_filled(names) > width:  # as numpy.savetxt writes them
         names = names[1:]
     elif names[0].startswith("#"):
         names = [names[0][1:].strip() or "#", *names[1:]]
     # R gives its column of row names no name. They all differ, and are no measurements.
-    if len(names) == width - 1 and first.is_unique and not _has_fractions(first):
+    ends_early = len(names) < body.shape[1] and not any(names[width - 1 :])
+    is_one_short = ends_early and len(names) >= width - 1
+    if is_one_short and body[0].is_unique and not _has_fractions(body[0]):
         names = ["", *names]
     return names
 

@@ -249,7 +249,7 @@ def test_a_wide_sparse_file_is_refused_only_when_it_is_made_dense():
 
 
 def test_a_guessed_character_set_is_named_and_can_be_set(read):
-    content = CSV.replace("a,b", "рост,вес").encode("cp1251")  # noqa: RUF001
+    content = CSV.replace("a,b", "рост,вес").encode("cp1251")
     assert any("as cp1251, which gives 'рост'" in note for note in read(content).notes)
     told = read(content.decode("cp1251").encode("koi8_r"), charset="KOI8-R")
     assert told.features == ("рост", "вес")

@@ -154,7 +154,8 @@ def test_floats_have_the_bits_that_python_gives_them(delimiter, mark):
     values = (draw.normal(size=500) * 10.0 ** draw.integers(-30, 30, 500)).tolist()
     spelt = [[repr(value), f"{value:.18e}", f"{value:.25f}"] for value in values]
     frame = settled("".join(delimiter.join(row).replace(".", mark) + "\n" for row in spelt))
-    assert rows(frame) == [list(map(float, row)) for row in spelt]
+    for j in range(3):
+        assert frame.numbers(j).tolist() == [float(row[j]) for row in spelt]
 
 
 @pytest.mark.parametrize(
@@ -168,3 +169,14 @@ def test_a_question_carries_its_answers(text, answers):
     with pytest.raises(Doubt) as raised:
         settled(text)
     assert raised.value.answers == answers
+
+
+@pytest.mark.parametrize("above", ["Lab report\n\n", "# Source: UCI\n# Saved: today\n"])
+def test_the_words_of_a_title_are_no_names(above):
+    frame = settled(above + "0.1 0.5\t1\n0.2 0.7\t0\n0.3 0.1\t1\n")
+    assert (frame.has_header, frame.cells.shape) == (False, (3, 3))
+
+
+def test_rs_row_names_with_a_comment_and_trailing_commas():
+    frame = settled("a,y,\n# measured twice\n40,1.5,0,\n41,2,1,\n42,3,0,\n")
+    assert (frame.names, len(frame.cells)) == ([INDEX_NAME, "a", "y"], 3)
