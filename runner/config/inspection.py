@@ -40,6 +40,6 @@ def config_text(plan: Plan, which: str, package: str | None) -> str:
 
 
 def show_info(plan: Plan, topic: str) -> None:
-    logging.getLogger("charset_normalizer").disabled = True  # Hydra turns every log on
+    logging.getLogger("chardet").disabled = True  # Hydra turns every log on
     with own_hydra(plan.maker.composer.folders):
         print_info(topic, ROOT, overrides_for(plan.first_choices))

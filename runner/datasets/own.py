@@ -47,7 +47,9 @@ class File(OwnTable):
     decimal: str | None = setting(
         NULL | one_of("point", "comma"), "the decimal mark, where the numbers do not say"
     )
-    sheet: str | None = setting(NULL | TEXT, "the sheet of a workbook that has several")
+    sheet: str | None = setting(
+        NULL | TEXT, "the sheet of a workbook, or the file in a zip, that has several"
+    )
     charset: str | None = setting(NULL | TEXT, "the character set of a text file, such as cp1251")
 
     def checked(self) -> Self:

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from runner.datasets.readers import cells
-from runner.datasets.readers.sheet import Sheet
+from runner.datasets.readers.formats.sheet import Sheet
 from runner.errors import BadInput, Doubt
 
 _TARGET_NAMES = {"y", "class", "label", "target"}

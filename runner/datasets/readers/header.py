@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from runner.datasets.readers import cells
+from runner.datasets.readers.formats.sheet import Sheet
 from runner.datasets.readers.frame import INDEX_NAME, Frame, holds_numbers
 from runner.datasets.readers.head import Head, count_filled, is_prose, no_rows
-from runner.datasets.readers.sheet import Sheet
 from runner.errors import Doubt
 from runner.names import counted, listed
 

@@ -51,6 +51,8 @@ class TableReader:
         is_matrix = matrices.stay_whole(sheets, spec)
         found = self._labels_alone(sources) if is_matrix else self._columns(sources, spec, notes)
         frames, layout = found.frames, found.layout
+        if is_matrix:
+            notes += dict.fromkeys(note for sheet in sheets for note in sheet.notes)
         layout["labels"], classes = choose_classes(frames, layout["target"], spec.classes, notes)
         if spec.missing_marks:
             layout["missing_marks"] = list(spec.missing_marks)

@@ -63,7 +63,7 @@ def read_columns(
 
 def read_matrix(sheet: Sheet, layout: Layout, features: tuple[str, ...], shape: Any) -> NewRows:
     """Read images or sparse rows for a neuron that was trained on such."""
-    x, notes = matrices.as_features(sheet, features, shape), []
+    x, notes = matrices.as_features(sheet, features, shape), list(sheet.notes)
     if sheet.omits_zeros and (unknown := sheet.matrix.nnz - x.nnz):
         cells_left = counted(unknown, "value")
         notes.append(f"Left out {cells_left} of features that the training data does not have.")

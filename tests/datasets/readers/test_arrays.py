@@ -11,8 +11,7 @@ import scipy.io
 import scipy.sparse
 
 from runner import BadInput
-from runner.datasets.readers import array_files
-from runner.datasets.readers.formats import from_memory, read_file
+from runner.datasets.readers.formats import array_files, from_memory, read_file
 
 X, Y = np.array([[1.5, 0], [-2, 30], [0.1, 4]]), np.array([1, 0, 0])
 PICTURES = np.arange(3 * 4 * 5 * 3, dtype=np.uint8).reshape(3, 4, 5, 3)

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from runner import BadInput
-from runner.datasets.readers import packing, sheet
-from runner.datasets.readers.formats import read_file
+from runner.datasets.readers.formats import packing, read_file, sheet
 from runner.datasets.readers.header import settle_header
 from runner.errors import Doubt
 

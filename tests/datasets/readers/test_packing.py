@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from runner.datasets.readers import packing
-from runner.datasets.readers.formats import read_file
+from runner.datasets.readers.formats import packing, read_file
 from runner.errors import BadInput, Doubt
 
 CSV = b"a,y\n1.5,0\n2,1\n"

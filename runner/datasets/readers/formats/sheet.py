@@ -16,7 +16,7 @@ MOST_COLUMNS = 10**6
 HEAD_ROWS = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
     source: str
     # The rows from a given one on, given the decimal mark; the index is each row's number.

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from runner.datasets.readers.sheet import (
+from runner.datasets.readers.formats.sheet import (
     MOST_MEGABYTES,
     MOST_UNPACKED_MEGABYTES,
     sheet_answers,

@@ -7,9 +7,14 @@ import sys
 
 import numpy as np
 
-from runner.datasets.readers import converter
-from runner.datasets.readers.arrays import from_memory, from_named_arrays
-from runner.datasets.readers.sheet import MOST_UNPACKED_MEGABYTES, Sheet, unpacks_huge, unreadable
+from runner.datasets.readers.formats import converter
+from runner.datasets.readers.formats.arrays import from_memory, from_named_arrays
+from runner.datasets.readers.formats.sheet import (
+    MOST_UNPACKED_MEGABYTES,
+    Sheet,
+    unpacks_huge,
+    unreadable,
+)
 from runner.errors import BadInput
 
 _MOST_SECONDS = 120

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from runner.datasets.readers.dialect import BLANKS, find_delimiter, find_quoting
-from runner.datasets.readers.sheet import (
+from runner.datasets.readers.formats.dialect import BLANKS, find_delimiter, find_quoting
+from runner.datasets.readers.formats.sheet import (
     HEAD_ROWS,
     MOST_MEGABYTES,
     Sheet,

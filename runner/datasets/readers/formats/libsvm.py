@@ -4,8 +4,8 @@ import io
 import re
 from dataclasses import replace
 
-from runner.datasets.readers.arrays import from_memory
-from runner.datasets.readers.sheet import Sheet
+from runner.datasets.readers.formats.arrays import from_memory
+from runner.datasets.readers.formats.sheet import Sheet
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 # The last pair may be cut short, where the sample ends.

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from runner.datasets.readers.sheet import Sheet, named_sheet, refuse_if_huge, unreadable
+from runner.datasets.readers.formats.sheet import Sheet, named_sheet, refuse_if_huge, unreadable
 from runner.errors import BadInput
 
 _QUOTED = r"""(?P<quoted>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""

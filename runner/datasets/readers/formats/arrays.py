@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.base import TEST, TRAIN, VALIDATION, numbered_features
-from runner.datasets.readers.sheet import (
+from runner.datasets.readers.formats.sheet import (
     Sheet,
     named_sheet,
     numbered,

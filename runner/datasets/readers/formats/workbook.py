@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from runner.datasets.readers.sheet import HEAD_ROWS, Sheet, numbered, sheet_answers
+from runner.datasets.readers.formats.sheet import HEAD_ROWS, Sheet, numbered, sheet_answers
 from runner.errors import BadInput, Doubt, nearest
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner.datasets.base import TRAIN
-from runner.datasets.readers import array_files, packing
-from runner.datasets.readers.arff import is_arff, read_arff
-from runner.datasets.readers.arrays import from_memory
-from runner.datasets.readers.charsets import to_utf8
-from runner.datasets.readers.libsvm import is_libsvm, read_libsvm
-from runner.datasets.readers.sheet import MOST_MEGABYTES, Sheet, unreadable
-from runner.datasets.readers.text import read_delimited
-from runner.datasets.readers.workbook import read_workbook
+from runner.datasets.readers.formats import array_files, packing
+from runner.datasets.readers.formats.arff import is_arff, read_arff
+from runner.datasets.readers.formats.arrays import from_memory
+from runner.datasets.readers.formats.charsets import to_utf8
+from runner.datasets.readers.formats.libsvm import is_libsvm, read_libsvm
+from runner.datasets.readers.formats.sheet import MOST_MEGABYTES, Sheet, unreadable
+from runner.datasets.readers.formats.text import read_delimited
+from runner.datasets.readers.formats.workbook import read_workbook
 from runner.errors import BadInput
 from runner.files import read_bytes
 
