@@ -16,6 +16,11 @@ from runner.runs.compute import compute
 
 def table_of(x, y, **fields):
     fields.setdefault("features", numbered_features(x.shape[1]))
+    if count := fields.get("word_count"):
+        names = [name.removeprefix("word=") for name in fields["features"]]
+        inputs = [{"column": j, "categories": None} for j in range(len(names) - count + 1)]
+        inputs[-1]["words"] = names[-count:]
+        fields.setdefault("layout", {"columns": names, "inputs": inputs})
     return Table(x, np.asarray(y, np.uint8), **fields)
 
 

@@ -98,7 +98,12 @@ def _page(bundle: Bundle) -> str:
     try:
         for document in by_data.values():
             stored.checked_data(document, stored.spec_of(document))
-        report = Report(selection, studied, lambda run: stored.recompute(documents[run]))
+        report = Report(
+            selection,
+            studied,
+            lambda run: stored.recompute(documents[run]),
+            document_of=documents.__getitem__,
+        )
     except Failure as error:
         raise BadInput(
             f"{error}\nYour code must work with no other file beside it. "

@@ -183,7 +183,13 @@ def _judge(bundle: Bundle, request: Request) -> Verdict:
             selection.view = replace(selection.view, shortfall=replace(shortfall, failures=()))
         spec_of = dict(zip(selection.runs, specs, strict=True))
         complete(selection.runs, spec_of.__getitem__)
-        report = Report(selection, runs_to_study(selection), lambda run: compute(spec_of[run]))
+        documents = dict(zip(selection.runs, fresh.documents, strict=True))
+        report = Report(
+            selection,
+            runs_to_study(selection),
+            lambda run: compute(spec_of[run]),
+            document_of=documents.__getitem__,
+        )
         report.write(request.page, request.figures, notice=notice)
     elif "report.html" in bundle.changed_files()["Edited"] or bundle.manifest["format"] == 1:
         sentences.append("`neuron report FILE.zip` makes a page from the recomputed results.")

@@ -45,6 +45,7 @@ def _report_stored(arguments: argparse.Namespace) -> int:
             runs_to_study(selection),
             lambda run: recompute(document_of(location, run)),
             partial(trials_of, location),
+            partial(document_of, location),
         )
     say(*report.omissions)
     report.write(arguments.output, arguments.figures, spare_forks())

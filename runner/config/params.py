@@ -4,10 +4,12 @@ import hashlib
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from runner.config.folders import GROUPS
 from runner.config.spec import RunSpec
+from runner.datasets.logic import GATES, TWO_INPUT_FUNCTIONS
 
 Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text
@@ -83,6 +85,21 @@ def short_key(key: str, among: Iterable[str] = ()) -> str:
     """`learning_rate` for `training.learning_rate`, unless another key ends the same."""
     last = key.rpartition(".")[2]
     return key if any(k != key and k.rpartition(".")[2] == last for k in among) else last
+
+
+def shown_value(settings: Mapping[str, Any], key: str) -> str:
+    """A setting's value as people would name it: `marks.csv` for `file`, and `AND` for 8."""
+    value = settings.get(key)
+    if key == "dataset" and value in GATES:
+        return str(value).upper()
+    if key in GROUPS and value in ("file", "custom"):
+        path = settings.get(f"{key}.path") or settings.get(f"{key}.file")
+        return PurePosixPath(path).name if path else str(value)
+    if key == "dataset" and value == "arrays":
+        return "your data"
+    if key == "dataset.function" and settings.get("dataset.n_inputs") == 2:
+        return TWO_INPUT_FUNCTIONS[settings[key]]
+    return as_text(value)
 
 
 def describe(settings: Mapping[str, Any], keys: Iterable[str]) -> str:

@@ -21,6 +21,12 @@ GATES: dict[str, Callable[[Any, int], Any]] = {
     "xnor": lambda on, n: on % 2 == 0,
 }
 
+# The names of dataset.function 0 to 15, whose bits are the outputs for 00, 01, 10 and 11.
+TWO_INPUT_FUNCTIONS = (
+    *("FALSE", "NOR", "x2 AND NOT x1", "NOT x1", "x1 AND NOT x2", "NOT x2", "XOR", "NAND"),
+    *("AND", "XNOR", "x2", "x2 OR NOT x1", "x1", "x1 OR NOT x2", "OR", "TRUE"),
+)
+
 
 @dataclass(frozen=True)
 class ByHand(DatasetSpec):

@@ -1,20 +1,9 @@
-"""The one assembly of a report: for a sweep that ends, for stored runs, and for a bundle.
+"""The one assembly of a report: for a sweep that ends, for stored runs, and for a bundle."""
 
-Its HTML page needs nothing else: no network, no other file.
-"""
-
-import base64
 import functools
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from importlib import resources
 from pathlib import Path
-from typing import Any
 
-import jinja2
-
-from runner.analysis.boundary import moves, plane_of
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.head_to_head import TrialReader, head_to_head
 from runner.analysis.result import Result
@@ -22,29 +11,12 @@ from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
 from runner.config.params import Settings, as_text, command_for, settings_in
 from runner.errors import BadInput
-from runner.examples import dense_row
+from runner.model.result_file import Curve, ResultFile
 from runner.reports import runs, summaries
+from runner.reports.page import Section, render_page, replay_of
 from runner.reports.tables import TextTable, for_markdown
 
-MOST_TABLE_ROWS = 2000
 MOST_WINNERS = 16
-
-
-@dataclass
-class Section:
-    """A run or a sweep's overview: its part of the page, and the files that go with it."""
-
-    heading: str
-    command: str | None = None
-    paragraphs: list[str] = field(default_factory=list)
-    facts: list[str] = field(default_factory=list)
-    tables: list[TextTable] = field(default_factory=list)
-    figures: list[tuple[str, bytes]] = field(default_factory=list)  # caption, PNG
-    details: list[tuple[str, TextTable]] = field(default_factory=list)  # folded away
-    replay: dict[str, Any] | None = None
-    findings: list[str] = field(default_factory=list)  # the diagnosis, and what a correction does
-    records: list[dict[str, Any]] = field(default_factory=list)  # of the activation comparison
-    files: dict[str, str | bytes] = field(default_factory=dict)
 
 
 def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[FinishedRun, bool]:
@@ -68,7 +40,7 @@ class Report:
     """A section for each run in `studied`, which gains its diagnosis, and a sweep's overview.
 
     Words and numbers are known at once; figures wait for `draw`. `result_of` trains a run again,
-    and `trials_of` may spare that by reading its stored trials.
+    and `trials_of` and `document_of` may spare that by reading what is stored.
     """
 
     def __init__(
@@ -77,12 +49,13 @@ class Report:
         studied: dict[FinishedRun, bool],
         result_of: Callable[[FinishedRun], Result],
         trials_of: TrialReader | None = None,
+        document_of: Callable[[FinishedRun], ResultFile] | None = None,
     ) -> None:
         self.selection = selection
         self.sections: dict[FinishedRun, Section] = {}
         self.measured: dict[FinishedRun, dict[str, float]] = {}  # the metrics that a study adds
         self.omissions: list[str] = []  # winners that could not be trained again
-        self._result_of = result_of
+        self._result_of, self._document_of = result_of, document_of
         self._to_draw: list[tuple[Section, Study]] = []
         for run, is_drawn in studied.items():
             try:
@@ -104,6 +77,11 @@ class Report:
 
     def _recomputed_trials(self, run: FinishedRun, metric: str) -> list[float]:
         return (self._result_of(run).trials or {})[metric]
+
+    def curves_of(self, run: FinishedRun) -> dict[str, Curve]:
+        if self._document_of:
+            return self._document_of(run)["curves"]
+        return self._result_of(run).curve_points()
 
     @functools.cached_property
     def overview(self) -> Section:
@@ -200,7 +178,7 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
         section.records = runs.comparison_records(found, run.name)
         section.files["activation_comparison.csv"] = runs.comparison_csv(section.records)
         if is_drawn and len(result.data.table.features) == 2:
-            section.replay = _replay_of(result)
+            section.replay = replay_of(result)
     if result.spec.learner.training.trace:
         section.details.append(("Step by step", runs.trace_table(result)))
     section.details.append(("Settings", _settings_table(settings_in(result.spec))))
@@ -209,42 +187,3 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
 
 def _settings_table(settings: Settings) -> TextTable:
     return TextTable(["setting", "value"], [[k, as_text(v)] for k, v in settings.items()])
-
-
-def _replay_of(result: Result) -> dict[str, Any]:
-    """What the slider needs to redraw the boundary of a two-input neuron after each update."""
-    data, plane, steps = result.data, plane_of(result, (0, 1), resolution=2), moves(result)
-
-    def raw(row: int | None) -> list[float] | None:
-        if row is None:
-            return None
-        point: list[float] = dense_row(data.table.x, data.rows[row]).tolist()
-        return None if any(map(math.isnan, point)) else point
-
-    return {
-        "features": data.table.features,
-        "classes": data.table.classes,
-        "limits": plane.limits,
-        "points": plane.points.tolist(),
-        "targets": plane.y.tolist(),
-        "transform": data.transform.as_dict(),
-        "level": plane.model.threshold + plane.model.cut,
-        "weights": steps.weights.tolist(),
-        "labels": steps.labels,
-        "examples": [raw(row) for row in steps.rows],
-    }
-
-
-def render_page(sections: list[Section], notice: Sequence[str] = ()) -> str:
-    """The page as HTML, with the lines of `notice` in a box at its top."""
-    files = resources.files(__package__)
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return environment.from_string((files / "report.html").read_text("utf-8")).render(
-        sections=sections,
-        notice=notice,
-        script=(files / "replay.js").read_text("utf-8"),
-        most_rows=MOST_TABLE_ROWS,
-    )

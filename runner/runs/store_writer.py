@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from runner.analysis.finished import FinishedRun
 from runner.config.plan import Plan, public_command
 from runner.errors import Failure
+from runner.model.result_file import ResultFile
 from runner.processes import cores, process_pool, spare_forks
 from runner.tracking import artifacts, attempts, connection, ownership, selecting, writing
 from runner.tracking.location import locate
@@ -144,6 +145,10 @@ class StoreWriter:
     def trials(self, run: FinishedRun, metric: str) -> list[float]:
         self.wait()
         return self.submit(artifacts.read_trials, run, metric).result()
+
+    def document(self, run: FinishedRun) -> ResultFile:
+        self.wait()
+        return self.submit(artifacts.read_result, run.run_id, run.artifact_uri).result()
 
     def finish(self, contents: SweepContents, ending: RunRecord) -> None:
         """Close a sweep's parent, with its list of runs."""

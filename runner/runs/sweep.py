@@ -11,7 +11,8 @@ from runner.config.plan import Plan
 from runner.datasets import preparation
 from runner.model.prediction import Predictor
 from runner.neurons.fitting import fit
-from runner.reports.builder import Report, render_page, runs_to_study
+from runner.reports.builder import Report, runs_to_study
+from runner.reports.page import render_page
 from runner.reports.summaries import answer_lines
 from runner.runs import cluster, search
 from runner.runs.expecting import check_expectations
@@ -137,7 +138,9 @@ def _report(sweep: Sweep) -> Report:
         studied = dict.fromkeys(studied, True)
     elif analysis == "none":
         studied = {}
-    return Report(selection, studied, sweep.result_of, store.trials if store else None)
+    if store is None:
+        return Report(selection, studied, sweep.result_of)
+    return Report(selection, studied, sweep.result_of, store.trials, store.document)
 
 
 def _study(sweep: Sweep, runs: list[FinishedRun]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from runner import BadInput
-from runner.datasets import mail
+from runner.datasets import mail, mailboxes
 
 LECTURE = (
     "From: a@example.org\nSubject: Hello\n\n"
@@ -17,7 +17,7 @@ LECTURE = (
 
 def features(content, words=mail.WORDS):
     Path("a.eml").write_bytes(content.encode() if isinstance(content, str) else bytes(content))
-    ((_, message),) = mail.read_messages(Path("a.eml"))
+    ((_, message),) = mailboxes.read_messages(Path("a.eml"))
     return mail.features(message, mail.word_pattern(words))
 
 
@@ -98,7 +98,7 @@ def test_a_folder_gives_its_messages_in_order_without_system_files():
     box.add("Subject: first\n\nFrom here on\n")
     box.add("Subject: second\n\n")
     box.close()
-    subjects = [message["Subject"] for _, message in mail.read_messages(Path("box"))]
+    subjects = [message["Subject"] for _, message in mailboxes.read_messages(Path("box"))]
     assert subjects == ["first", "second", "b/a", "c.eml"]
 
 
@@ -111,4 +111,4 @@ def test_other_files_are_not_mail(content):
 @pytest.mark.parametrize("name", ["gone.eml", "gone.mbox"])
 def test_a_missing_file_is_named(name):
     with pytest.raises(BadInput, match=f"Cannot read {name}"):
-        list(mail.read_messages(Path(name)))
+        list(mailboxes.read_messages(Path(name)))
