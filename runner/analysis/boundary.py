@@ -16,6 +16,12 @@ from runner.neurons.state import Recording
 MOST_MOVES = 400
 _MOST_POINTS = 1500
 _MOST_REPLAYED = 200_000
+_KEPT = {
+    "last": "at the end",
+    "average": "which is the average of all the steps",
+    "pocket": "from the pocket",
+    "best_validation": "from the best epoch",
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,10 @@ class Moves:
 
 
 def moves(result: Result) -> Moves:
-    """Every update of a short run. Of a long one: the first updates, then the epochs' ends."""
+    """Every update of a short run. Of a long one: the first updates, then the epochs' ends.
+
+    The last weights are always those that the run returned.
+    """
     fit = result.fit
     room = min(result.data.examples.ends[0] * fit.epochs, _MOST_REPLAYED) + 1
     trace = replay(result.spec, result.data, Recording(room))
@@ -90,5 +99,8 @@ def moves(result: Result) -> Moves:
         if fit.epochs % fit.snapshot_every and fit.outcome != "diverged":
             weights.append(fit.last)
             labels.append(f"end of epoch {fit.epochs}")
-        rows += [None] * (len(labels) - len(rows))
+    if not np.array_equal(weights[-1], result.weights_and_bias):
+        weights.append(result.weights_and_bias)
+        labels.append(f"the result, {_KEPT[result.spec.learner.training.keep]}")
+    rows += [None] * (len(labels) - len(rows))
     return Moves(np.array(weights), labels, rows)

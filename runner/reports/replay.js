@@ -16,8 +16,12 @@ for (const figure of document.querySelectorAll(".replay")) {
       return binarize === null ? divided : Number(divided >= binarize);
     });
     const x = [...raw, ...products.map((term) => term.reduce((product, j) => product * raw[j], 1))];
-    const sum = x.reduce((z, value, j) => z + w[j] * (offset ? (value - offset[j]) / scale[j] : value), 0);
-    return sum + w.at(-1) >= run.level;
+    const terms = x.map((value, j) => w[j] * (offset ? (value - offset[j]) / scale[j] : value));
+    terms.push(w.at(-1), -run.level);
+    const z = terms.reduce((sum, term) => sum + term);
+    // On paper 0.1 + 0.2 - 0.3 is a tie, so what is only rounding counts as one here too.
+    const isTie = Math.abs(z) <= 1e-14 * Math.max(...terms.map(Math.abs));
+    return isTie ? run.fires_at_tie : z > 0;
   };
 
   const mark = ([x, y], target, size) => {
@@ -67,7 +71,8 @@ for (const figure of document.querySelectorAll(".replay")) {
     }
     const ringed = run.examples[step] ? ", on the ringed row" : "";
     figure.querySelector("output").textContent =
-      `${run.labels[step]}${ringed}. Weights ${w.slice(0, -1).map(short).join(", ")}; bias ${short(w.at(-1))}.`;
+      `${run.labels[step]}${ringed}. Weights ${w.slice(0, -1).map(short).join(", ")}; bias ${short(w.at(-1))}. ` +
+      `They get ${run.right[step].toLocaleString("en")} of ${run.rows} right.`;
   };
 
   drawAxes();
