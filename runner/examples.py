@@ -20,6 +20,7 @@ PARTS = ("train", "validation", "test")
 MOST_DECIMALS = 8
 LONG = MOST_DECIMALS + 1  # stands for the decimal places of a number such as 1/3
 LARGEST_DENOMINATOR = 10**7
+MOST_CLASSES = 100
 MOST_CELLS = 10**8  # rows times features
 POWERS = np.array([10**places for places in range(MOST_DECIMALS + 1)], np.float64)
 
@@ -139,6 +140,8 @@ class Examples:
     y: Labels
     ends: tuple[int, int, int]
     divisor: int = 1
+    class_count: int = 2
+    with_all_classes: "Examples | None" = None  # where these set one class against the rest
 
     @functools.cached_property
     def parts(self) -> dict[str, slice]:
@@ -157,11 +160,18 @@ class Examples:
 
     def training(self) -> "Examples":
         n = self.ends[0]
-        return Examples(self.x[:n], self.y[:n], (n, n, n), self.divisor)
+        return Examples(self.x[:n], self.y[:n], (n, n, n), self.divisor, self.class_count)
+
+    def against_rest(self, own: int) -> "Examples":
+        """The same rows in two classes: 1 for those of one class, and 0 for all the others."""
+        y = (self.y == own).view(np.uint8)
+        return Examples(self.x, y, self.ends, self.divisor, with_all_classes=self)
 
     @functools.cached_property
     def as_whole_numbers(self) -> "tuple[Examples, int] | None":
         """The training rows over a common denominator, if any, and their largest numerator."""
+        if self.with_all_classes is not None:  # one copy of the inputs serves the whole layer
+            return self.with_all_classes.as_whole_numbers
         rows = self.training()
         if rows.x.dtype == np.uint8:
             return rows, max(255, self.divisor)

@@ -1,5 +1,7 @@
 """The names under which results are stored and spoken of."""
 
+import functools
+import re
 from collections.abc import Sequence
 
 from runner.examples import PARTS
@@ -11,7 +13,8 @@ OUTCOMES = (
 PART_METRICS = ("accuracy", "loss", "precision", "recall", "f1", "roc_auc", "majority_baseline")
 TRIAL_METRICS = (
     *("updates", "epochs", "converged"),
-    *(f"{part}_{metric}" for part in PARTS for metric in PART_METRICS),
+    *(f"{part}_{metric}" for part in PARTS for metric in (*PART_METRICS, "error")),
+    *("train_loss_with_penalty", "best_epoch", "last_mistake_row"),
 )
 HELD_OUT = "held_out"  # training rows that were set aside to score a setting
 HELD_OUT_METRICS = tuple(f"{HELD_OUT}_{metric}" for metric in PART_METRICS)
@@ -23,6 +26,22 @@ METRICS = (
     *HELD_OUT_METRICS,
     "correction_flips",
 )
+
+
+_CLASS_RECALL = re.compile(rf"({'|'.join(PARTS)})_class_.+_recall(_({'|'.join(STATISTICS)}))?")
+
+
+def is_metric(name: object) -> bool:
+    return name in METRICS or bool(_CLASS_RECALL.fullmatch(str(name)))
+
+
+@functools.lru_cache(maxsize=16)
+def recall_names(classes: tuple[str, ...]) -> list[str]:
+    """Name each class's recall, as in `class_dog_recall`, in letters that MLflow takes."""
+    words = [re.sub(r"[^\w.-]", "_", label.lower())[:40] for label in classes]
+    if len(set(words)) < len(words):
+        words = [f"{place}_{word}" for place, word in enumerate(words)]
+    return [f"class_{word}_recall" for word in words]
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
-# Two Fashion-MNIST classes, or one against the rest
+# Two Fashion-MNIST classes, one against the rest, or all ten
 name: fashion
-classes: [trouser, ankle_boot]  # negative, positive
+classes: [trouser, ankle_boot]  # negative, positive; or a longer list, or all
 path: null  # or a folder with the four official files
 test_size: null  # or at most this many of the official test images
 scale: none  # the pixels already run from 0 to 1

@@ -16,7 +16,7 @@ features: null  # null is all the other columns, less any ids
 exclude: null  # columns to leave out
 text: null  # or a column of messages, whose words become inputs
 max_words: 5000  # the commonest words of the training rows
-classes: null  # or [negative, positive]
+classes: null  # null is those of the table; or [negative, positive], a longer list, or all
 categorical: null  # columns of numbers that are really categories
 missing: refuse  # or drop, or fill
 missing_marks: null  # cells that count as empty, besides ?, NA and the like

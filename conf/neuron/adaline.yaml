@@ -7,4 +7,4 @@ weights: zeros  # the start; or uniform, normal, or a list
 spread: 0.5  # of a uniform or normal start
 bias: 0.0
 learn_bias: true
-targets: binary  # or bipolar, for -1 and +1
+targets: binary  # 0 and 1; or bipolar, for -1 and +1

@@ -86,6 +86,9 @@ def moves(result: Result) -> Moves:
     trace = replay(result.spec, result.data, Recording(room))
     changed = np.flatnonzero((trace.ends_batch > 0) & (trace.before != trace.after).any(axis=1))
     is_whole = len(changed) <= MOST_MOVES and len(trace.rows) < room
+    is_whole = (
+        is_whole and result.spec.learner.training.solver == "gradient"
+    )  # else it has no steps
     changed = changed[: MOST_MOVES if is_whole else MOST_MOVES // 2]
     weights = [fit.snapshots[0], *trace.after[changed]]
     labels = ["start"]

@@ -71,7 +71,11 @@ class Group:
     def _trials(self, metric: str, found: Spread) -> tuple[Trials, float] | None:
         """All the trials of all the seeds, and their variance."""
         sampling, runs = self.first.sampling, self._runs_for(metric)
-        if sampling is None or metric not in MEASURES or not self.is_one_setting:
+        if (
+            sampling is None
+            or not (metric in MEASURES or metric.endswith("_recall"))
+            or not self.is_one_setting
+        ):
             return None
         each = sampling.held_out_folds[1] if metric.startswith(HELD_OUT) else sampling.trials
         if f"{metric}_std" not in self.first.metrics:

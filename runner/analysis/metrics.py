@@ -1,27 +1,45 @@
-"""How good one set of weights is on one set of rows. Class 1 is the positive class."""
+"""How good one set of weights is on one set of rows. Of two classes, class 1 is positive."""
+
+from statistics import fmean
 
 import numpy as np
 
-from runner.examples import Floats, Labels
+from runner.examples import Floats, Indices, Labels
+from runner.names import recall_names
 
 
-def confusion(predicted: Labels, y: Labels) -> tuple[int, int, int, int]:
-    """True negatives, false positives, false negatives, true positives."""
-    tn, fp, fn, tp = np.bincount(2 * y + predicted, minlength=4).tolist()
-    return tn, fp, fn, tp
+def confusion(predicted: Labels, y: Labels, classes: int = 2) -> Indices:
+    """How many rows of each true class (down) were put in each class (across)."""
+    pairs = y.astype(np.intp) * classes + predicted
+    return np.bincount(pairs, minlength=classes * classes).reshape(classes, classes)
 
 
-def classification_metrics(z: Floats, predicted: Labels, y: Labels) -> dict[str, float]:
-    """A ratio with nothing below it is 0. ROC AUC needs both classes, or it is left out."""
-    tn, fp, fn, tp = confusion(predicted, y)
+def classification_metrics(
+    z: Floats, predicted: Labels, y: Labels, classes: tuple[str, ...] = ("0", "1")
+) -> dict[str, float]:
+    """A ratio with nothing below it is 0. ROC AUC needs rows on both sides, or it is left out.
+
+    With several classes, each is the plain mean over the classes that occur or are predicted.
+    """
+    counts = confusion(predicted, y, len(classes)).tolist()
+    actual, guessed = list(map(sum, counts)), list(map(sum, zip(*counts, strict=True)))
+    right = [row[own] for own, row in enumerate(counts)]
+    scored = (
+        [1] if len(classes) == 2 else [k for k in range(len(classes)) if actual[k] + guessed[k]]
+    )
     metrics = {
-        "precision": tp / max(tp + fp, 1),
-        "recall": tp / max(tp + fn, 1),
-        "f1": 2 * tp / max(2 * tp + fp + fn, 1),
-        "majority_baseline": max(tn + fp, fn + tp) / len(y),
+        "precision": fmean(right[k] / max(guessed[k], 1) for k in scored),
+        "recall": fmean(right[k] / max(actual[k], 1) for k in scored),
+        "f1": fmean(2 * right[k] / max(actual[k] + guessed[k], 1) for k in scored),
+        "majority_baseline": max(actual) / len(y),
+        "error": (len(y) - sum(right)) / len(y),
     }
-    if tn + fp and fn + tp:
-        metrics["roc_auc"] = roc_auc(z, y)
+    if rivalled := [k for k in scored if 0 < actual[k] < len(y)]:
+        columns = z.T if z.ndim == 2 else {1: z}
+        metrics["roc_auc"] = fmean(roc_auc(columns[k], (y == k).view(np.uint8)) for k in rivalled)
+    for name, hits, rows in zip(recall_names(classes), right, actual, strict=True):
+        if rows:
+            metrics[name] = hits / rows
     return metrics
 
 

@@ -33,8 +33,9 @@ class Result:
 
     @property
     def weights_and_bias(self) -> Floats:
-        w: Floats = self.fit.layer[0]
-        return w
+        """With several classes, a row for each."""
+        layer = self.fit.layer
+        return layer if len(layer) > 1 else layer.ravel()
 
     @property
     def model(self) -> Model:
@@ -45,7 +46,7 @@ class Result:
         thinned: dict[str, Curve] = {}
         for name, curve in self.curves.items():
             last = len(curve) - 1
-            first = 1 if name == "epoch_updates" else 0
+            first = 1 if name in ("epoch_updates", "squared_error") else 0
             epochs = np.append(np.arange(0, last, math.ceil(last / most) or 1), last)
             epochs = epochs[np.isfinite(curve[epochs]) & (epochs >= first)]
             thinned[name] = {"epochs": epochs.tolist(), "values": curve[epochs].tolist()}

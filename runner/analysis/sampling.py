@@ -20,7 +20,7 @@ class Sampling:
     has_chance: bool  # the seed decides the rows, the start or the order
     rows: dict[str, int]  # in each part of one trial
     pools: dict[str, int]  # how many rows each part is picked from; its own number if it is fixed
-    rarer: int  # the training rows of the smaller class
+    rarer: int  # the training rows of the smallest class
     folds: int
     trials: int
     files_hash: str = ""
@@ -56,14 +56,14 @@ def sampling_of(spec: RunSpec, data: Data) -> Sampling:
     has_random_rows = table.is_drawn or pools != rows or dataset.noise > 0
     is_shuffled = learner.training.order != "stored" and learner.training.batch_size != "all"
     starts_at_random = learner.neuron.weights in ("uniform", "normal")
-    positives = int(np.count_nonzero(table.y[data.rows[:training]]))
+    by_class = np.bincount(table.y[data.rows[:training]], minlength=len(table.classes))
     return Sampling(
         is_complete=isinstance(dataset, ByHand) or table.is_truth_table,
         is_drawn=table.is_drawn,
         has_chance=has_random_rows or is_shuffled or starts_at_random,
         rows=rows,
         pools=pools,
-        rarer=min(positives, training - positives),
+        rarer=int(by_class.min()),
         folds=spec.folds or 1,
         trials=spec.repeats * (spec.folds or 1),
         files_hash=table.files_hash,

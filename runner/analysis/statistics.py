@@ -11,7 +11,8 @@ from runner.examples import Floats
 from runner.names import HELD_OUT
 
 RISK = 0.05  # how often an interval may miss
-_COUNTS = ("updates", "epochs")
+_COUNTS = ("updates", "epochs", "best_epoch", "last_mistake_row")
+_LOSSES = ("loss", "loss_with_penalty")
 _OF_ONE_CLASS = ("precision", "recall", "f1", "roc_auc")
 _LOSS_VARIATION = 1.5  # a row's loss is taken to have this many times its mean as its deviation
 
@@ -98,7 +99,7 @@ class Trials:
         """How much one row's score varies from row to row."""
         if self.metric in (*_COUNTS, "converged"):
             return 0.0
-        if self.metric.endswith("loss"):
+        if self.metric.endswith(_LOSSES):
             return _LOSS_VARIATION * mean * _LOSS_VARIATION * mean
         return max(mean * (1 - mean), 0.0)
 
@@ -107,7 +108,7 @@ class Trials:
         sampling = self.sampling
         if sampling.is_exhaustive and not (sampling.has_chance or variance):
             return mean, mean  # every trial is the same run, on all the rows that there are
-        if self.metric in _COUNTS or self.metric.endswith("loss"):
+        if self.metric in _COUNTS or self.metric.endswith(_LOSSES):
             margin = self.margin(variance, self.row_variance(mean))
             highest = most_epochs if self.metric == "epochs" else math.inf
             return max(mean - margin, 0.0), min(mean + margin, highest)

@@ -15,7 +15,7 @@ from typing import Any
 from runner.analysis.summary import Summary
 from runner.bundles.archive import SUMMARY
 from runner.config.params import is_number
-from runner.model.result_file import ResultFile
+from runner.model.result_file import ResultFile, layer_of
 from runner.names import counted
 from runner.reports.summaries import all_cells
 from runner.reports.tables import TextTable, finite
@@ -75,7 +75,7 @@ def compare_documents(reported: ResultFile, computed: ResultFile) -> Iterator[Ag
             if name in reported["curves"]:
                 pair = theirs.get((epoch, name)), ours.get((epoch, name))
                 yield compare_values(f"in epoch {epoch}, {name}", *pair)
-    size = max(map(abs, (*computed["weights"], computed["bias"])))
+    size = float(abs(layer_of(computed)).max())
     yield compare_values("weights", reported["weights"], computed["weights"], 0.0, size)
     yield compare_values("bias", reported["bias"], computed["bias"], 0.0, size)
     for key in ("outcome", "metrics", "scaler", "inputs"):

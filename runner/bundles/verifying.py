@@ -226,7 +226,15 @@ def _recompute(bundle: Bundle, specs: list[RunSpec]) -> tuple[Bundle, Agreement]
             in_results.append(Agreement(found.level, f"{where} {_changes(reported, computed)}"))
         for name, table in run_tables(result).items():
             path = f"runs/{number}/{name}.csv"
-            in_tables.append(agreement.compare_table(path, tables.pop(path, None), table))
+            text = tables.pop(path, None)
+            if (
+                name == "trace"
+                and not spec.learner.training.epochs
+                and text
+                and text.count("\n") == 1
+            ):
+                continue  # version 0.1 had no forward table, and stored only the columns' names
+            in_tables.append(agreement.compare_table(path, text, table))
     in_tables += [Agreement(DIFFERENT, f"No run gives {n}.") for n in tables if n != SUMMARY]
     found = worst(in_results + in_tables)
     if found.level < DIFFERENT:

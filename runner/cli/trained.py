@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from runner.analysis.metrics import classification_metrics
-from runner.analysis.steps import first_parting
+from runner.analysis.parting import first_parting
 from runner.cli.common import opened, say, show
 from runner.config.params import as_params
 from runner.datasets.readers.encoding import UNLABELLED

@@ -147,6 +147,18 @@ def with_defaults(config: Mapping[str, Any]) -> Config:
             takes_null = name == "activation" or key == "loss" or default == REQUIRED
             if (values[key] is None and takes_null) or (values[key] == AUTO and is_open(default)):
                 values[key] = default
+
+    # A solver or a rule may have its own defaults, in place of those that suit the dataset.
+    training, usual = filled["training"], shipped("training/default")
+    solver = str(training["solver"]).strip().lower()
+    preset = (
+        solver
+        if solver in ("least_squares", "newton")
+        else NEURONS[filled["neuron"]["name"]].preset
+    )
+    for key, value in shipped(f"training/{preset}").items() if preset else ():
+        if is_open(usual[key]) and training[key] == usual[key]:
+            training[key] = value
     return filled
 
 

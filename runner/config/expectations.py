@@ -9,11 +9,20 @@ from runner.config.folders import GROUPS
 from runner.config.params import Params, as_text
 from runner.config.spec import all_settings, unknown_key
 from runner.errors import BadInput, nearest
-from runner.names import METRICS, OUTCOMES
+from runner.names import METRICS, OUTCOMES, is_metric
 from runner.settings import number
 
 _CLOSE = 1e-9
-_SHARES = ("accuracy", "precision", "recall", "f1", "roc_auc", "converged", "correction_flips")
+_SHARES = (
+    "accuracy",
+    "error",
+    "precision",
+    "recall",
+    "f1",
+    "roc_auc",
+    "converged",
+    "correction_flips",
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:
         if not isinstance(value, list):
             raise BadInput(f"expect.weights must be a list, but {value!r} was given.")
         return tuple(_range(subject, item) for item in value)
-    if subject not in (*METRICS, "bias"):
+    if not (is_metric(subject) or subject == "bias"):
         hint = nearest(subject, (*METRICS, "outcome", "weights", "bias", "when"))
         raise BadInput(f"expect: there is no metric {subject!r}. {hint}")
     wanted = _range(subject, value)

@@ -9,7 +9,7 @@ import numpy as np
 
 from runner.config.defaults import shipped
 from runner.config.spec import BIAS, EPOCHS, RATE, RunSpec
-from runner.examples import Examples, Inputs, Labels, dense, squared_lengths, work_of_pass
+from runner.examples import Examples, Inputs, dense, squared_lengths, work_of_pass
 from runner.neurons.specs import Learner
 
 _CALM = 0.5  # a larger one learns sooner, and leaves the weights swinging more
@@ -35,11 +35,16 @@ class Lengths:
         with np.errstate(over="ignore"):
             squares = squared_lengths(x) + 1
             mean, longest = float(squares.mean()), float(squares.max())
-        journey = _journey(x, y) if longest < 1e100 else _ARRIVAL
-        return cls(len(y), x.shape[1], mean, longest, float(y.mean()), journey, work_of_pass(x))
+        journey, share = _ARRIVAL, float(y.mean())
+        if examples.class_count > 2:  # each neuron's class is one against the rest
+            share = float(np.bincount(y)[np.unique(y)].min() / len(y))
+        if longest < 1e100:
+            owns = range(examples.class_count) if examples.class_count > 2 else [1]
+            journey = _journey(x, np.column_stack([y == own for own in owns]))
+        return cls(len(y), x.shape[1], mean, longest, share, journey, work_of_pass(x))
 
 
-def _journey(x: Inputs, y: Labels) -> float:
+def _journey(x: Inputs, targets: Any) -> float:
     """Gradient descent is slow along inputs that nearly repeat each other, if the class needs them.
 
     Along each of the inputs' own axes, the squared error falls as exp(-2 * variance * journey).
@@ -50,9 +55,11 @@ def _journey(x: Inputs, y: Labels) -> float:
     inputs = np.column_stack([dense(x), np.ones(rows)])
     variances, axes = np.linalg.eigh(inputs.T @ inputs / rows)
     is_real = variances > 1e-9 * variances[-1]
-    variances, pulls = variances[is_real], (axes.T @ (inputs.T @ y) / rows)[is_real]
-    enough = (0.02 + width / rows) * y.var()
-    while journey < 1e6 and (pulls**2 / variances) @ np.exp(-2 * variances * journey) > enough:
+    variances, pulls = variances[is_real], (axes.T @ (inputs.T @ targets) / rows)[is_real]
+    enough = (0.02 + width / rows) * targets.var(axis=0)
+    while (
+        journey < 1e6 and (np.exp(-2 * variances * journey) / variances @ pulls**2 > enough).any()
+    ):
         journey *= 2
     return journey
 
@@ -97,13 +104,14 @@ def _rate_and_epochs(lengths: Lengths, learner: Learner) -> tuple[float, int]:
 
 def _bend(learner: Learner) -> float:
     """How fast a row's error changes with z, at the boundary between the classes."""
-    if learner.activation.file:
+    if learner.activation.file or learner.loss.curvature is None:  # a hinge has only a corner
         return 1.0
-    activate, k = learner.activation.definition.with_k(), learner.k
+    activate, k = learner.function.with_k(), learner.k
     step = 1e-4 / max(k, 1)
     around = learner.cut - step, learner.cut + step
     below, above = (learner.loss.error(1, z, *activate(z, k), k) for z in around)
-    return float(f"{(below - above) / (2 * step):.3g}")
+    neurons = 2 if learner.is_joint else 1  # a row's own class and its rival both move
+    return neurons * float(f"{(below - above) / (2 * step):.3g}")
 
 
 def _bias(lengths: Lengths, learner: Learner) -> float:

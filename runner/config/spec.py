@@ -11,7 +11,7 @@ from runner.config.suggestions import COUNTERPARTS, advice_for
 from runner.datasets import DATASETS, DatasetSpec
 from runner.datasets.base import TableSpec
 from runner.errors import BadInput, Inapplicable, nearest
-from runner.names import METRICS
+from runner.names import METRICS, is_metric
 from runner.neurons.activations import ACTIVATIONS
 from runner.neurons.compatibility import check_learner
 from runner.neurons.specs import ActivationSpec, Learner, NeuronSpec, TrainingSpec
@@ -84,7 +84,7 @@ class SearchSpec:
 
 
 def _metric(name: Any) -> str:
-    if name not in METRICS:
+    if not is_metric(name):
         raise BadInput(f"show: there is no metric {name!r}. {nearest(name, METRICS)}")
     return str(name)
 
@@ -210,6 +210,8 @@ def spec_of(config: Config) -> RunSpec:
     has_own_cap = config["dataset"].get("max_words") != defaults["dataset"].get("max_words")
     if isinstance(dataset, TableSpec) and dataset.text is None and has_own_cap:
         raise Inapplicable("dataset.max_words has no effect without dataset.text. Add that.")
+    if training.random == "numpy" and top["seed"] >= 2**32:
+        raise Inapplicable("training.random=numpy takes a seed below 4,294,967,296. Lower it.")
     if top["folds"] and (training.keep == "best_validation" or training.patience):
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from runner.datasets.readers.layout import Column, Layout
-from runner.examples import Inputs, Labels, dense, is_sparse
+from runner.examples import MOST_CLASSES, Inputs, Labels, dense, is_sparse
 from runner.registry import Registry
 from runner.settings import (
     NULL,
@@ -33,7 +33,7 @@ class Table:
     x: Inputs
     y: Labels
     features: tuple[str, ...]
-    classes: tuple[str, str] = ("0", "1")
+    classes: tuple[str, ...] = ("0", "1")
     divisor: int = 1
     part: Labels | None = None  # TRAIN, VALIDATION or TEST, where the source fixes it
     image_shape: tuple[int, ...] | None = None  # height, width and perhaps the colours
@@ -73,6 +73,18 @@ def _cut(value: Any) -> float | None:
     if isinstance(value, bool):
         return 0.5 if value else None
     return float(number().convert(value))
+
+
+def class_list(label: Allowed, how: str) -> Allowed:
+    """Two classes get one neuron, and more get one each."""
+    labels = list_of(label, f"[negative,positive] or a longer list, {how} or as rest")
+
+    def two_or_more(value: Any) -> tuple[str, ...]:
+        if not 2 <= len(named := labels.convert(value)) <= MOST_CLASSES:
+            raise ValueError
+        return tuple(named)
+
+    return one_of("all") | Allowed(labels.text, two_or_more)
 
 
 def fraction(meaning: str) -> Any:
@@ -145,9 +157,8 @@ class TableSpec(DatasetSpec):
     max_words: int = setting(
         whole(1, 10**6), "how many of the training rows' commonest words become inputs"
     )
-    classes: tuple[str, str] | None = setting(
-        NULL | list_of(TEXT, "[negative,positive], by label, or rest", 2),
-        "the two classes; rows of any other are left out",
+    classes: tuple[str, ...] | str | None = setting(
+        NULL | class_list(TEXT, "by label"), "the classes; rows of any other are left out"
     )
     categorical: tuple[Column, ...] | None = setting(
         NULL | _COLUMNS, "columns to encode as categories even though they hold numbers"

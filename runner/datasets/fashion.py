@@ -1,4 +1,4 @@
-"""Two classes of Fashion-MNIST, or one against the rest, on the official split."""
+"""Some or all classes of Fashion-MNIST, on the official split."""
 
 import re
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from runner.datasets import fashion_files
-from runner.datasets.base import TEST, TRAIN, DatasetSpec, Table, dataset
+from runner.datasets.base import TEST, TRAIN, DatasetSpec, Table, class_list, dataset
 from runner.errors import BadInput, Inapplicable, nearest
 from runner.examples import Labels
-from runner.settings import NULL, PATH, Allowed, list_of, setting, whole
+from runner.settings import NULL, PATH, Allowed, setting, whole
 
 NAMES = (
     *("t_shirt", "trouser", "pullover", "dress", "coat"),
@@ -40,9 +40,8 @@ def class_name(value: Any) -> str:
 @dataset("fashion")
 @dataclass(frozen=True)
 class Fashion(DatasetSpec):
-    classes: tuple[str, str] = setting(
-        list_of(Allowed("", class_name), "[negative,positive], by name or label, or rest", 2),
-        "the two classes",
+    classes: tuple[str, ...] | str = setting(
+        class_list(Allowed("", class_name), "by name, by label"), "the classes"
     )
     path: str | None = setting(NULL | PATH, "a folder with the four official IDX files")
     test_size: int | None = setting(NULL | whole(0, 10**4), "the most test images to use")
@@ -50,13 +49,16 @@ class Fashion(DatasetSpec):
     is_large: ClassVar[bool] = True
 
     def checked(self) -> "Fashion":
-        if self.classes[0] == self.classes[1]:
-            raise Inapplicable(f"dataset.classes names {self.classes[0]} twice. Name two classes.")
+        for name in self.classes if isinstance(self.classes, tuple) else ():
+            if self.classes.count(name) > 1:
+                raise Inapplicable(f"dataset.classes names {name} twice. Name each class once.")
+        if "rest" in self.classes and len(self.classes) > len(NAMES):
+            raise Inapplicable("dataset.classes leaves no class for rest. Remove that.")
         return self
 
     def load(self, key: int) -> Table:
-        named = [NAMES.index(name) for name in self.classes if name != "rest"]
-        wanted = tuple(range(10) if "rest" in self.classes else sorted(named))
+        classes = self.classes if isinstance(self.classes, tuple) else NAMES
+        wanted = tuple(label for label, name in enumerate(NAMES) if {name, "rest"} & set(classes))
         if self.path is not None:
             images, labels, part = select(fashion_files.read_folder(Path(self.path)), wanted)
         elif wanted == SHIPPED_LABELS:
@@ -67,9 +69,12 @@ class Fashion(DatasetSpec):
         if self.test_size is not None:  # the test images come last
             end = np.count_nonzero(part == TRAIN) + self.test_size
             images, labels, part = images[:end], labels[:end], part[:end]
-        is_positive = labels != named[0] if self.classes[1] == "rest" else labels == named[-1]
-        y = is_positive.astype(np.uint8)
-        return Table(images, y, PIXELS, self.classes, 255, part, image_shape=(28, 28))
+        places = [
+            classes.index(name if name in classes else "rest")
+            for name in (NAMES[label] for label in wanted)
+        ]
+        y = np.array(places, np.uint8)[np.searchsorted(wanted, labels)]
+        return Table(images, y, PIXELS, classes, 255, part, image_shape=(28, 28))
 
 
 def select(parts: fashion_files.Parts, wanted: tuple[int, ...]) -> tuple[Labels, Labels, Labels]:

@@ -80,13 +80,15 @@ def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | N
         x, y = table.x[rows], table.y[rows]
     if spec.noise:
         flipped = _shuffled(validation, seed, trial, "noise")[: round(spec.noise * validation)]
+        others = len(table.classes) - 1  # each of them is as likely
+        shifts = 1 + uniforms(stream(seed, trial, "wrong class"), len(flipped)) * others
         y = y.copy()
-        y[flipped] ^= 1
+        y[flipped] = (y[flipped] + shifts.astype(np.uint8)) % len(table.classes)
     transform = fit_transform(spec, table, x, train)
     x, divisor = transform.apply(x, table.divisor, train)
     if not is_sparse(x):
         x = np.ascontiguousarray(x)
-    examples = Examples(x, y, (train, validation, test), divisor)
+    examples = Examples(x, y, (train, validation, test), divisor, len(table.classes))
     return Data(table, rows, transform, examples)
 
 
@@ -100,7 +102,7 @@ def _assign_parts(
         """The training rows of each class, shuffled."""
         rows = np.flatnonzero(part == TRAIN)
         rows = rows[_shuffled(len(rows), seed, trial, purpose)]
-        return [rows[table.y[rows] == label] for label in (0, 1)]
+        return [rows[table.y[rows] == label] for label in range(len(table.classes))]
 
     for role, key, share in (
         (TEST, "test_fraction", spec.test_share),
@@ -111,6 +113,8 @@ def _assign_parts(
         if (part == role).any():
             raise BadInput(f"The data has such rows already, so dataset.{key} must be 0.")
         for name, rows in zip(table.classes, training_rows(key), strict=True):
+            if len(rows) < 2 and len(table.classes) > 2:
+                continue  # the other classes still give rows to score
             if len(rows) < 2:
                 raise BadInput(
                     f"Class {name} has {len(rows)} training row(s), too few to set some aside. "
@@ -119,14 +123,11 @@ def _assign_parts(
             part[rows[: _some_of(len(rows), share * len(rows))]] = role
 
     if spec.max_train_rows is not None:
-        negatives, positives = training_rows("sample")
-        size, available = spec.max_train_rows, len(negatives) + len(positives)
-        if size < available:
-            wanted = _some_of(size, size * len(positives) / available)
-            wanted = min(max(wanted, size - len(negatives)), len(positives))
-            part[positives[wanted:]] = UNUSED
-            part[negatives[size - wanted :]] = UNUSED
-
+        by_class = training_rows("sample")
+        for rows, wanted in zip(
+            by_class, _sample_sizes(list(map(len, by_class)), spec.max_train_rows), strict=True
+        ):
+            part[rows[wanted:]] = UNUSED
     if fold is not None:
         which, folds = fold
         if (part == VALIDATION).any():
@@ -140,6 +141,17 @@ def _assign_parts(
             )
         part[np.concatenate(by_class)[which::folds]] = VALIDATION
     return part
+
+
+def _sample_sizes(counts: list[int], size: int) -> list[int]:
+    """Share out a sample among the classes, from the last to the first, leaving none without."""
+    sizes: list[int] = []
+    for place in reversed(range(len(counts))):
+        available, before = sum(counts[: place + 1]), sum(counts[:place])
+        wanted = min(max(round(size * counts[place] / max(available, 1)), 1), size - place)
+        sizes.insert(0, min(max(wanted, size - before, 0), counts[place]))
+        size -= sizes[0]
+    return sizes
 
 
 def _shuffled(count: int, seed: int, trial: int, purpose: str) -> Indices:

@@ -33,6 +33,7 @@ class Model:
     # The two loops over all rows. In this package they are compiled; in the MLflow model, not.
     dot_products: Callable[[Floats, Inputs], Floats]
     outputs: Callable[[Floats], Floats]
+    has_several_classes: bool = False  # a row's z and output then have an entry for each class
 
     def respond(
         self, raw: Inputs, transform: Transform, divisor: int = 1
@@ -41,7 +42,8 @@ class Model:
         x, divisor = transform.apply(raw, divisor)
         if not np.isfinite(stored(x)).all():
             raise BadInput("The inputs hold missing or infinite values. Fill them in first.")
-        (z,) = self.z(x, divisor)
+        z = self.z(x, divisor)
+        z = z.T if self.has_several_classes else z[0]
         return z, self.outputs(z), self.classes(z)
 
     def z(self, x: Inputs, divisor: int = 1) -> Floats:
@@ -52,6 +54,9 @@ class Model:
         return z
 
     def classes(self, z: Floats) -> Labels:
+        if self.has_several_classes:  # the largest z wins, and the first of equals
+            winners: Labels = z.argmax(axis=-1).astype(np.uint8)
+            return winners
         fired: Labels = fires(z, self.cut, self.fires_at_tie).view(np.uint8)
         return fired
 

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 def model_of(learner: Learner, layer: Floats, seed: int = 0) -> Model:
     """Give a learner's activation these weights, with the bias last and a row for each neuron."""
     decision = learner.threshold, learner.cut, learner.fires_at_tie
-    return Model(layer, *decision, parts.dot_products, partial(parts.outputs, learner, seed=seed))
+    outputs = partial(parts.outputs, learner, seed=seed)
+    if learner.is_joint and len(layer) > 1:
+        outputs = partial(parts.layer_outputs, learner)
+    return Model(layer, *decision, parts.dot_products, outputs, has_several_classes=len(layer) > 1)
 
 
 class Predictor:

@@ -5,9 +5,12 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+import numpy as np
+
 from runner.datasets.readers.cells import looks_like_amounts
 from runner.datasets.readers.layout import Layout
 from runner.errors import BadInput
+from runner.examples import Floats
 
 RESULT_FORMAT = 2
 
@@ -39,8 +42,8 @@ class Provenance(TypedDict):
 class ResultFile(TypedDict):
     format: int
     config: dict[str, Any]  # a setting that is newer than the file takes its default
-    weights: list[float]  # for the scaled features
-    bias: float
+    weights: list[Any]  # for the scaled features; with several classes, a list for each
+    bias: Any  # a number; with several classes, a list
     outcome: str
     metrics: dict[str, float]
     curves: dict[str, Curve]
@@ -72,6 +75,12 @@ def upgrade_format_1(result: ResultFile) -> None:
 def without_old_intervals(metrics: dict[str, float]) -> dict[str, float]:
     """The intervals of version 0.1 took no account of shared rows, and so meant something else."""
     return {name: value for name, value in metrics.items() if "_ci_" not in name}
+
+
+def layer_of(result: ResultFile) -> Floats:
+    """A row for each neuron: its weights, and then its bias."""
+    weights = np.atleast_2d(np.array(result["weights"], np.float64))
+    return np.column_stack([weights, np.array(result["bias"], np.float64).ravel()])
 
 
 def short_hash(*parts: object) -> str:

@@ -62,8 +62,8 @@ def fires(z: Any, cut: Any, fires_at_tie: float) -> Any:
 
 
 TIE = Setting(
-    one_of("one", "zero", "mistake"),
-    "the output of a step exactly at its threshold; mistake predicts 0 and always updates",
+    one_of("one", "zero", "mistake", "mistake_one"),
+    "the output of a step exactly at its threshold; the last two always update, and give 0 or 1",
 )
 THRESHOLD = Setting(number(), "where the output turns to 1")
 STEEPNESS = Setting(number(0, above=True), "the factor on z")
@@ -78,6 +78,13 @@ def step(z: float, fires_at_tie: float) -> tuple[float, float]:
     if fires(z, 0.0, fires_at_tie):
         return 1.0, 0.0
     return 0.0, 0.0
+
+
+def bipolar_step(z: float, fires_at_tie: float) -> tuple[float, float]:
+    """The step for targets of -1 and +1."""
+    if fires(z, 0.0, fires_at_tie):
+        return 1.0, 0.0
+    return -1.0, 0.0
 
 
 @activation("sigmoid", steepness=STEEPNESS)
@@ -130,3 +137,12 @@ def linear(z: float) -> tuple[float, float]:
 def custom(z: float) -> tuple[float, float]:
     """Stands for the `activate` in the user's file, which own.py calls in its place."""
     return math.nan, math.nan
+
+
+_BIPOLAR_STEP = Activation(bipolar_step, {}, (-1, 1), 0.0, is_step=True, is_bounded=True)
+# What takes the place of an activation that runs from 0 to 1, where it has to reach -1.
+BIPOLAR_FORMS = {
+    "step": _BIPOLAR_STEP,
+    "threshold": _BIPOLAR_STEP,
+    "sigmoid": ACTIVATIONS["bipolar_sigmoid"],
+}

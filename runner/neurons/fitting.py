@@ -1,54 +1,23 @@
-"""Fit a layer: a solver proposes weights, each proposal is scored, and one of them is kept.
+"""Fit one neuron, or a layer with a neuron for each class."""
 
-Nothing here knows how the weights were found. A solver without epochs would propose only two
-layers: the start, and its answer.
-"""
-
-import math
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from runner.examples import PARTS, Examples, Floats
-from runner.neurons.descent import Descent
-from runner.neurons.fast import parts
-from runner.neurons.fast.jit import compiled
-from runner.neurons.fast.units import WHOLE_LIMIT
+from runner.examples import Examples, Floats, Labels, stored
 from runner.neurons.own import own_turn
-from runner.neurons.problem import NEVER, Problem, Stop, pose
+from runner.neurons.problem import Stop, pose
+from runner.neurons.progress import Fit, Progress
 from runner.neurons.specs import Learner
-from runner.neurons.state import Ending, Integers, Recording, Trace
+from runner.neurons.state import Recording
+from runner.processes import cores
 
-BLOW_UP = 1e6  # an unbounded output has diverged once its loss has grown by this factor
-TRAIN, VALIDATION = 0, 1
-ACCURACY, LOSS = 0, 1
+__all__ = ["Fit", "fit"]
+
 _NOTHING = Recording()
-
-
-@dataclass(frozen=True)
-class Fit:
-    layer: Floats  # a row for each neuron: its weights, and then its bias
-    outcome: str
-    epochs: int
-    updates: int
-    exact: bool
-    z: Floats  # of every row, less the threshold
-    curves: dict[str, Floats]  # by epoch from 0
-    snapshots: Floats  # the moving weights and bias at the end of every `snapshot_every` epochs
-    snapshot_every: int
-    last: Floats  # the moving weights and bias at the end, whichever were kept
-    cycle: tuple[int, int] | None  # two epochs that ended on the same weights
-    trace: Trace  # empty unless a recording was asked for
-    wrong_steps: int  # while recording: how many steps had a wrong row in them
-
-    @property
-    def weights(self) -> Floats:
-        weights: Floats = self.layer[0, :-1]
-        return weights
-
-    @property
-    def bias(self) -> float:
-        return float(self.layer[0, -1])
+_WORTH_THREADS = 10**6  # inputs in all
 
 
 def fit(
@@ -59,130 +28,99 @@ def fit(
     recording: Recording = _NOTHING,
     stop: Stop | None = None,
 ) -> Fit:
-    problem = pose(learner, examples, seed, trial, Stop() if stop is None else stop)
+    stop = Stop() if stop is None else stop
     with own_turn(learner, seed, trial) as draws:
-        found = _solve(problem, recording)
+        if examples.class_count == 2 or learner.is_joint:
+            progress = Progress(pose(learner, examples, seed, trial, stop), recording)
+            while not progress.is_over:
+                progress.advance()
+            found = progress.finish()
+        else:
+            neurons = []
+            for own in range(examples.class_count):
+                problem = pose(learner.of_class(own), examples.against_rest(own), seed, trial, stop)
+                neurons.append(Progress(problem, recording))
+            found = _side_by_side(neurons, examples, may_thread=draws is None)
     if draws and draws.happened and found.cycle:  # by chance, so it need not recur
         return replace(found, outcome="epoch_limit", cycle=None)
     return found
 
 
-def _solve(problem: Problem, recording: Recording) -> Fit:
-    learner, examples = problem.learner, problem.examples
-    solver, training = Descent(problem, recording), learner.training
-    scorer = parts.Scorer(problem)
-    scores = np.empty((training.epochs + 1, len(PARTS), 2))
-    kept, lowest, updates = np.empty((3, training.epochs + 1), np.int64)
-    # At most 1,000 snapshots are taken, and fewer of wide rows.
-    every = math.ceil(training.epochs / min(1000, 10**6 // examples.x.shape[1] + 1)) or 1
-    rules = (
-        VALIDATION if "validation" in examples.parts else TRAIN,
-        ACCURACY if learner.is_step else LOSS,  # a step's loss is lowest at zero weights
-        training.patience or NEVER,
-        training.keep == "best_validation",
-        math.inf if learner.activation.definition.is_bounded else BLOW_UP,
+def _side_by_side(neurons: list[Progress], examples: Examples, may_thread: bool) -> Fit:
+    """Train each class against the rest. They keep in step, so that the layer has an accuracy."""
+    is_large = may_thread and stored(examples.x).size >= _WORTH_THREADS
+    right: list[Floats] = []
+    with ThreadPoolExecutor(cores()) as pool:
+        while not all(neuron.is_over for neuron in neurons):
+            z = list((pool.map if is_large else map)(_kept_z, neurons))
+            is_right = _winners(z) == examples.y
+            right.append(
+                np.column_stack(
+                    [is_right[:, rows].mean(axis=1) for rows in examples.parts.values()]
+                )
+            )
+    fits = [neuron.finish() for neuron in neurons]
+    epochs = max(one.epochs for one in fits)
+
+    # A neuron that has stopped keeps its loss, and makes no more updates.
+    curves: dict[str, Floats] = {}
+    for name in (name for name in fits[0].curves if not name.startswith("epoch_validation")):
+        mode: Any = "constant" if name == "epoch_updates" else "edge"
+        curves[name] = np.sum(
+            [np.pad(one.curves[name], (0, epochs - one.epochs), mode) for one in fits], axis=0
+        )
+    for part, accuracy in zip(examples.parts, np.concatenate(right).T, strict=True):
+        curves[f"{part}_accuracy"] = accuracy[: epochs + 1]
+
+    count = max(len(one.snapshots) for one in fits)
+    snapshots = [
+        np.vstack([one.snapshots, np.tile(one.last, (count - len(one.snapshots), 1))])
+        for one in fits
+    ]
+    first_of_worst = min(
+        fits, key=lambda one: (one.outcome != "diverged", one.outcome == "converged")
+    )
+    return Fit(
+        layer=np.concatenate([one.layer for one in fits]),
+        outcome=first_of_worst.outcome,
+        epochs=epochs,
+        updates=sum(one.updates for one in fits),
+        exact=all(one.exact for one in fits),
+        z=np.column_stack([one.z for one in fits]),
+        curves=curves,
+        snapshots=np.stack(snapshots, axis=1),
+        snapshot_every=fits[0].snapshot_every,
+        last=np.stack([one.last for one in fits]),
+        cycle=first_of_worst.cycle,
+        traces=[trace for one in fits for trace in one.traces],
+        wrong_steps=sum(one.wrong_steps for one in fits),
+        neurons=fits,
     )
 
-    units, first, snapshots = problem.units, 0, []
-    with np.errstate(all="ignore"):  # divergence is an outcome, not a warning
-        for found, ending in solver:
-            end = first + len(found.moved)
-            z = scorer.score(found, scores[first:end])
-            updates[first:end] = found.updates
-            last, code = _judge(scores, first, found.moved, ending.value, kept, lowest, rules)
-            snapshots.append(found.moving[-first % every : last + 1 - first : every, 0].copy())
-            if last >= first:
-                moving = found.moving[last - first, 0]
-            if (best := int(kept[last]) - first) >= 0:
-                layer = units.value(found.candidates[best], int(found.copies[best]))
-                kept_z = z[best].copy()
-            if code != Ending.RUNNING:
-                break
-            first = end
 
-        counted = np.concatenate(snapshots)
-        cycle = _cycle(learner, counted, every) if code == Ending.RUNNING else None
-        return Fit(
-            layer=layer,
-            outcome="cycle" if cycle else _outcome(learner, Ending(code)),
-            epochs=last,
-            updates=int(updates[: last + 1].sum()),
-            exact=units.exact and bool(abs(counted).max() < WHOLE_LIMIT),
-            z=kept_z,
-            curves=_curves(examples, scores[kept[: last + 1]], updates[: last + 1]),
-            snapshots=units.value(counted),
-            snapshot_every=every,
-            last=units.value(moving),
-            cycle=cycle,
-            trace=solver.trace(last) if recording.most else solver.work.trace,
-            wrong_steps=int(solver.counts.wrong_steps) if recording.most else 0,
-        )
+def _kept_z(neuron: Progress) -> Floats:
+    """Go on, and give z of the weights that would be returned after each new epoch."""
+    first = neuron.epochs + 1
+    earlier = neuron.z[np.newaxis] if first else None
+    if not neuron.is_over:
+        z: Floats = neuron.advance()
+        if neuron.epochs >= first:
+            places = neuron.kept[first : neuron.epochs + 1] - first
+            z = z[np.maximum(places, 0)]
+            if earlier is not None:
+                z[places < 0] = earlier
+            return z
+    return neuron.z[np.newaxis]
 
 
-@compiled
-def _judge(
-    scores: Floats,
-    first: int,
-    moved: Floats,
-    ending: int,
-    kept: Integers,
-    lowest: Integers,
-    rules: tuple[int, int, int, bool, float],
-) -> tuple[int, int]:
-    """Go through newly scored epochs. Return the last one that counts, and how the run ended.
-
-    For each, `kept` gets the epoch whose weights would be returned, and `lowest` the best epoch
-    so far by the measure that patience watches.
-    """
-    part, measure, patience, keeps_best, blow_up = rules
-    sign = -1 if measure == ACCURACY else 1
-    last = first + len(moved) - 1
-    for epoch in range(first, last + 1):
-        kept[epoch] = lowest[epoch] = epoch
-        now = scores[epoch]
-        if not math.isfinite(moved[epoch - first] + now[TRAIN, LOSS]):
-            return max(epoch - 1, 0), Ending.DIVERGED.value
-        if epoch > 0:
-            best = scores[kept[epoch - 1]]
-            gain = now[part, ACCURACY] - best[part, ACCURACY]
-            if keeps_best and not (gain > 0 or (gain == 0 and now[part, LOSS] < best[part, LOSS])):
-                kept[epoch] = kept[epoch - 1]
-            if not sign * now[part, measure] < sign * scores[lowest[epoch - 1], part, measure]:
-                lowest[epoch] = lowest[epoch - 1]
-        if scores[kept[epoch], TRAIN, LOSS] > blow_up * (1 + scores[0, TRAIN, LOSS]):
-            return epoch, Ending.DIVERGED.value
-        has_ended = epoch == last and ending != Ending.RUNNING.value
-        if epoch - lowest[epoch] >= patience and not has_ended:
-            return epoch, Ending.STALLED.value
-    return last, ending
-
-
-def _curves(examples: Examples, scores: Floats, updates: Integers) -> dict[str, Floats]:
-    curves = {}
-    for part in examples.parts:
-        curves[f"{part}_accuracy"] = scores[:, PARTS.index(part), ACCURACY]
-        curves[f"{part}_loss"] = scores[:, PARTS.index(part), LOSS]
-    return curves | {"epoch_updates": updates.astype(np.float64)}
-
-
-def _outcome(learner: Learner, ending: Ending) -> str:
-    if ending != Ending.RUNNING:
-        return ending.name.lower()
-    if learner.training.epochs == 0:
-        return "evaluated"
-    if learner.follows_gradient and learner.training.tolerance is None:
-        return "completed"
-    return "epoch_limit"
-
-
-def _cycle(learner: Learner, snapshots: Floats, every: int) -> tuple[int, int] | None:
-    """Find two epochs with the same weights. With a fixed order and rate, they recur for ever."""
-    has_fixed_order = learner.training.order in ("stored", "shuffle_once")
-    if learner.follows_gradient or learner.training.decay or not has_fixed_order:
-        return None
-    seen: dict[bytes, int] = {}
-    for place, snapshot in enumerate(snapshots):
-        earlier = seen.setdefault(snapshot.tobytes(), place)
-        if earlier != place:
-            return earlier * every, place * every
-    return None
+def _winners(z: list[Floats]) -> Labels:
+    """The class with the largest z in each epoch and row. One with fewer epochs has stopped."""
+    epochs = np.arange(max(map(len, z)))
+    largest = np.full((len(epochs), z[0].shape[1]), -np.inf)
+    winners = np.zeros(largest.shape, np.uint8)
+    for own, sums in enumerate(z):
+        if len(sums) < len(epochs):
+            sums = sums[np.minimum(epochs, len(sums) - 1)]
+        winners[sums > largest] = own
+        np.fmax(largest, sums, out=largest)
+    return winners

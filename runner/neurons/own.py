@@ -9,7 +9,7 @@ from runner.errors import BadInput, Failure
 from runner.examples import Examples, Floats, dense_row
 from runner.isolation import Draws, isolated
 from runner.neurons.specs import Learner
-from runner.neurons.state import Activate, OwnRule
+from runner.neurons.state import Activate, Integers, OwnRule
 from runner.streams import stream
 from runner.user_code import load_function
 
@@ -41,7 +41,8 @@ def own_rule(learner: Learner, examples: Examples) -> OwnRule:
     update = load_function(learner.neuron.file, *_RULE)
     targets = learner.targets
 
-    def rule(w: Floats, row: int, rate: float) -> Floats:
+    def rule(w: Floats, batch: Integers, rate: float) -> Floats:
+        (row,) = batch
         # Copies, because `weights += ...` is the natural way to write a rule.
         x, target = dense_row(examples.x, row) / examples.divisor, targets[examples.y[row]]
         returned = update(w[:-1].copy(), float(w[-1]), x, target, rate)

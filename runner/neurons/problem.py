@@ -1,4 +1,4 @@
-"""What a solver is asked: the rows, a target for each neuron on each row, and where to start."""
+"""What a solver is asked: the rows, their targets, and where to start."""
 
 from dataclasses import dataclass, field
 
@@ -7,9 +7,9 @@ import numpy as np
 from runner.examples import Examples, Floats, Labels
 from runner.neurons.fast.units import Units, choose_units
 from runner.neurons.fast.vectors import as_rows
-from runner.neurons.specs import Learner, NeuronSpec
+from runner.neurons.specs import Learner
+from runner.neurons.starts import numpy_generator, starting_layer
 from runner.neurons.state import Readout, Rows, Targets
-from runner.streams import normals, stream, uniforms
 
 NEVER = 2**62
 
@@ -32,17 +32,25 @@ class Problem:
     learner: Learner
     examples: Examples
     x: Rows  # the training rows, counted to match the units
-    targets: Targets  # a row for each neuron of the layer; two classes need one neuron
+    targets: Targets  # of every row; for a layer that learns as a whole, its class
     start: Floats  # a row for each neuron, counted in the units
     units: Units
     readout: Readout
     seed: int
     trial: int
+    generator: "np.random.RandomState | None"  # of training.random=numpy; it has drawn the start
     stop: Stop
+
+    @property
+    def layer_size(self) -> int:
+        """The neurons of the finished layer. Two classes need only one."""
+        classes = (self.examples.with_all_classes or self.examples).class_count
+        return classes if classes > 2 else 1
 
 
 def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop) -> Problem:
-    start = starting_weights(learner.neuron, examples.x.shape[1], seed, trial)
+    generator = numpy_generator(learner, seed, trial)
+    start = starting_layer(learner, examples, seed, trial, generator)
     given = examples
     if learner.has_own_rule and examples.x.dtype != np.float64:
         given = Examples(examples.real(), examples.y, examples.ends)
@@ -56,26 +64,12 @@ def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop
         units_per_z=units.units_per_z,
         rounding=rounding,
     )
-    x, targets = as_rows(training.x), targets_of(learner, examples.y)
-    layer = units.count(start)[np.newaxis]
-    return Problem(learner, examples, x, targets, layer, units, readout, seed, trial, stop)
+    targets = examples.y.astype(np.int8) if learner.is_joint else targets_of(learner, examples.y)
+    x, layer = as_rows(training.x), units.count(start)
+    return Problem(
+        learner, examples, x, targets, layer, units, readout, seed, trial, generator, stop
+    )
 
 
 def targets_of(learner: Learner, y: Labels) -> Targets:
-    return np.array([learner.targets], np.int8).take(y, axis=1)
-
-
-def starting_weights(neuron: NeuronSpec, features: int, seed: int, trial: int) -> Floats:
-    """Random weights have four decimals, times the spread, so that a student can copy them."""
-    start = np.zeros(features + 1)
-    start[-1] = neuron.bias
-    if isinstance(neuron.weights, tuple):
-        start[:-1] = neuron.weights
-    elif neuron.weights != "zeros":
-        key = stream(seed, trial, "start")
-        if neuron.weights == "uniform":
-            draws = np.round(2 * uniforms(key, features) - 1, 4)
-        else:
-            draws = normals(key, features)
-        start[:-1] = [float(f"{value * neuron.spread:.12g}") for value in draws.tolist()]
-    return start
+    return np.array(learner.targets, np.int8)[y]

@@ -3,17 +3,27 @@
 import numpy as np
 
 from runner.neurons.fast.jit import compilable
-from runner.neurons.fast.scoring import is_wrong, weighted_sum
+from runner.neurons.fast.scoring import judge_row, weighted_sum
 from runner.neurons.fast.vectors import copy
+from runner.neurons.layer_training import measure_errors
 from runner.neurons.problem import Problem
-from runner.neurons.state import Integers, Setup, Trace
+from runner.neurons.state import Activate, Integers, LayerWork, Setup, Trace
 
 
-def empty_trace(entries: int, size: int) -> Trace:
-    epochs, rows, ends_batch = np.empty((3, entries), np.int64)
-    z, outputs = np.empty((2, entries))
-    before, after = np.empty((2, entries, size))
-    return Trace(epochs, rows, ends_batch, z, outputs, before, after)
+@compilable
+def add_squared_errors(
+    batch: Integers, activate: Activate, layer: LayerWork | None, setup: Setup
+) -> None:
+    """Add each row's (t - y)² to the epoch's sum, before the weights learn from it."""
+    work, readout, _, _ = setup
+    for row in batch:
+        if layer is None:
+            y, _ = activate(weighted_sum(work.w, work.x, row, readout, 0.0), readout.k)
+            work.squared_error[0] += (work.t[row] - y) ** 2
+        else:
+            measure_errors(0, row, 0.0, layer, setup)
+            for error in layer.errors[0]:
+                work.squared_error[0] += error**2
 
 
 @compilable
@@ -23,9 +33,9 @@ def record_before(epoch: int, batch: Integers, setup: Setup) -> None:
     trace, wanted = work.trace, options.recording
     has_wrong_row = False
     for i, row in enumerate(batch):
-        z = weighted_sum(work.w, work.x, row, readout, 0.0)
+        z, is_wrong = judge_row(work.w, work.x, row, work.t[row], readout)
         is_wanted = wanted.mistakes_every == 0
-        if not has_wrong_row and is_wrong(z, work.t[row], readout):
+        if not has_wrong_row and is_wrong:
             has_wrong_row = True
             is_wanted = is_wanted or counts.wrong_steps % wanted.mistakes_every == 0
             counts.wrong_steps += 1
@@ -48,9 +58,9 @@ def record_after(first_entry: int, setup: Setup) -> bool:
     return bool(counts.recorded == options.recording.most)
 
 
-def as_on_paper(trace: Trace, count: int, problem: Problem) -> Trace:
-    """Turn the first entries into plain numbers, with the threshold back in z."""
-    trace, units = Trace._make([column[:count] for column in trace]), problem.units
+def as_on_paper(trace: Trace, problem: Problem) -> Trace:
+    """Turn one neuron's entries into plain numbers, with the threshold back in z."""
+    units = problem.units
     z = trace.z + problem.learner.threshold
     if units.exact:  # a large threshold, taken off and put back, leaves rounding errors
         z = np.rint(z * units.units_per_z) / units.units_per_z

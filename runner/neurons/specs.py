@@ -1,13 +1,15 @@
 """What can be said of an activation, a neuron and its training. The values are in conf/."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from runner.neurons.activations import ACTIVATIONS, Activation
+from runner.neurons.activations import ACTIVATIONS, BIPOLAR_FORMS, Activation
 from runner.neurons.losses import LOSSES, Loss
-from runner.neurons.rules import NEURONS, Neuron
+from runner.neurons.rules import NEURONS, STRICT_RULES, Neuron
 from runner.settings import FLAG, NULL, PATH, Named, list_of, number, one_of, setting, whole
+
+_NUMBERS = list_of(number(), "a list such as [0.3,-0.1]")
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,26 @@ class ActivationSpec(Named):
 
 @dataclass(frozen=True)
 class NeuronSpec(Named):
-    weights: str | tuple[float, ...] = setting(
-        one_of("zeros", "uniform", "normal") | list_of(number(), "a list such as [0.3,-0.1]"),
+    weights: str | tuple[Any, ...] = setting(
+        one_of("zeros", "uniform", "normal", "least_squares")
+        | _NUMBERS
+        | list_of(_NUMBERS, "such a list for each class"),
         "the starting weights",
     )
     spread: float = setting(
         number(0, above=True), "the half-width of uniform weights, or the sd of normal ones"
     )
-    bias: float = setting(number(), "the starting bias")
+    bias: Any = setting(
+        number() | list_of(number(), "a list with one for each class"), "the starting bias"
+    )
     learn_bias: bool = setting(FLAG, "whether training moves the bias")
     targets: str = setting(
-        one_of("binary", "bipolar"), "whether a linear neuron aims at 0/1 or at -1/+1"
+        one_of("binary", "bipolar"), "whether the targets are 0 and 1, or -1 and +1"
     )
     file: str | None = setting(
         NULL | PATH, "a Python file with update(weights, bias, x, target, learning_rate)"
     )
+    layer: bool | None = setting(NULL | FLAG, "whether that function trains a whole layer at once")
 
     @property
     def definition(self) -> Neuron:
@@ -53,6 +60,9 @@ class NeuronSpec(Named):
 
 @dataclass(frozen=True)
 class TrainingSpec:
+    solver: str = setting(
+        one_of("gradient", "least_squares", "newton"), "how the weights are found"
+    )
     learning_rate: float = setting(number(0, above=True), "the size of each update")
     epochs: int = setting(whole(0, 10**6), "the most passes over the rows; 0 only evaluates")
     batch_size: int | str = setting(whole(1, 10**9) | one_of("all"), "the rows in each update")
@@ -60,12 +70,18 @@ class TrainingSpec:
         one_of("stored", "shuffle", "shuffle_once", "random_mistake"),
         "the order in which rows are shown",
     )
+    random: str = setting(
+        one_of("own", "numpy"), "what draws the start and the order; numpy is its RandomState(seed)"
+    )
     loss: str | None = setting(NULL | one_of(*LOSSES), "what a gradient neuron minimises")
     keep: str = setting(
         one_of("last", "pocket", "average", "best_validation"), "which weights to return"
     )
     l2: float = setting(number(0), "weight decay; it spares the bias")
     decay: float = setting(number(0), "the rate is divided by 1 + decay * (epoch - 1)")
+    schedule: str = setting(
+        one_of("inverse", "sqrt"), "whether the rate is divided by that, or by its square root"
+    )
     margin: float = setting(number(0), "a perceptron also updates this near its threshold")
     class_weight: str | tuple[float, float] | None = setting(
         NULL
@@ -81,7 +97,9 @@ class TrainingSpec:
         "stop after this many epochs without a lower loss (for a step, without fewer errors)",
     )
     max_updates: int | None = setting(NULL | whole(1, 10**15), "stop after this many updates")
-    trace: bool = setting(FLAG, "print and log each step, as when worked by hand")
+    trace: bool | str = setting(
+        FLAG | one_of("epochs"), "print and log each step, as when worked by hand; or each epoch"
+    )
 
     def rows_per_batch(self, rows: int) -> int:
         return rows if self.batch_size == "all" else min(int(self.batch_size), rows)
@@ -109,17 +127,43 @@ class Learner:
 
     @property
     def is_perceptron(self) -> bool:
-        return not (self.follows_gradient or self.has_own_rule)
+        return self.stops_when_clean and not self.has_own_rule
+
+    @property
+    def stops_when_clean(self) -> bool:
+        return self.neuron.definition.corrects and self.training.solver == "gradient"
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the layer learns as a whole, and not each class against the rest."""
+        return self.neuron.definition.is_joint or bool(self.neuron.layer)
+
+    def of_class(self, own: int) -> "Learner":
+        """The learner of one class against the rest, if each class was given its own start."""
+        weights, bias = self.neuron.weights, self.neuron.bias
+        if isinstance(weights[0], tuple):
+            weights = weights[own]
+        bias = bias[own] if isinstance(bias, tuple) else bias
+        return replace(self, neuron=replace(self.neuron, weights=weights, bias=bias))
 
     @functools.cached_property
     def loss(self) -> Loss:
         """The loss or rule that scores the weights and, in a built-in neuron, moves them."""
         parts = self.neuron.definition
-        is_strict = self.training.margin > 0 or self.activation.get("tie") == "mistake"
-        rule = parts.strict_rule if is_strict else parts.rule
-        if rule is not None and self.is_step:
-            return rule
-        return LOSSES[str(self.training.loss)]
+        if parts.rule is None or not self.is_step:
+            return LOSSES[str(self.training.loss)]
+        is_strict = self.training.margin > 0 or self.activation.get("tie") in (
+            "mistake",
+            "mistake_one",
+        )
+        return STRICT_RULES[self.targets[0]] if parts.corrects and is_strict else parts.rule
+
+    @functools.cached_property
+    def function(self) -> Activation:
+        """The activation as it is used: stretched, if its output must reach a target of -1."""
+        if self.is_bipolar and self.training.loss != "cross_entropy":
+            return BIPOLAR_FORMS.get(self.activation.name, self.activation.definition)
+        return self.activation.definition
 
     @functools.cached_property
     def threshold(self) -> float:
@@ -127,7 +171,8 @@ class Learner:
 
     @functools.cached_property
     def fires_at_tie(self) -> bool:
-        return self.activation.get("tie") in (None, "one")
+        """In a layer that learns as a whole, a tie goes to the first class."""
+        return not self.is_joint and self.activation.get("tie") in (None, "one", "mistake_one")
 
     @functools.cached_property
     def k(self) -> float:
@@ -137,12 +182,17 @@ class Learner:
         parameter = self.activation.definition.parameter
         return float(self.activation.get(parameter)) if parameter else 0.0
 
+    @functools.cached_property
+    def is_bipolar(self) -> bool:
+        loss = self.training.loss
+        return self.neuron.targets == "bipolar" or (loss is not None and LOSSES[loss].is_bipolar)
+
     @property
     def targets(self) -> tuple[int, int]:
         """The outputs wanted for class 0 and class 1."""
-        return (-1, 1) if self.neuron.targets == "bipolar" else self.activation.definition.targets
+        return (-1, 1) if self.is_bipolar else self.activation.definition.targets
 
     @property
     def cut(self) -> float:
         """The class is 1 from this z upwards, once the threshold is taken off z."""
-        return 0.0 if self.neuron.targets == "bipolar" else self.activation.definition.cut
+        return 0.0 if self.is_bipolar else self.activation.definition.cut

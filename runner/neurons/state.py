@@ -1,6 +1,7 @@
 """What the training loop is given and what it fills in, in forms that Numba understands.
 
-A vector of weights ends with the bias.
+A vector of weights ends with the bias. A layer that learns as a whole has one vector, which holds
+its neurons one after another.
 """
 
 import enum
@@ -17,7 +18,7 @@ RowBytes = NDArray[np.uint8]  # the inputs: one byte for each pixel, or eight fo
 Targets = NDArray[np.int8]
 Activate = Callable[[float, float], tuple[float, float]]  # (z, k) gives (y, slope)
 Error = Callable[[float, float, float, float, float], float]  # as Loss.error
-OwnRule = Callable[[Floats, int, float], Floats] | None  # (w, row, rate) gives the new w
+OwnRule = Callable[[Floats, Integers, float], Floats] | None  # (w, rows, rate) gives the new w
 
 
 class SparseRows(NamedTuple):
@@ -61,6 +62,27 @@ class Readout(NamedTuple):
     rounding: float  # the most that rounding can move a sum of whole numbers
 
 
+class LayerReadout(NamedTuple):
+    """As `Readout`, for a layer that learns as a whole."""
+
+    neurons: int
+    k: float
+    cut: float
+    fires_at_tie: bool
+    threshold: float
+    one: float
+    units_per_z: float
+    rounding: float
+
+
+class LayerWork(NamedTuple):
+    """Room for such a layer's numbers, one for each neuron."""
+
+    z: Floats
+    y: Floats
+    errors: Floats  # for each row of the current batch
+
+
 class Recording(NamedTuple):
     """Which steps to record. Training ends once there are `most` of them."""
 
@@ -80,10 +102,18 @@ class Trace(NamedTuple):
     before: Floats
     after: Floats  # once the row's whole batch is applied
 
+    @classmethod
+    def empty(cls, entries: int, size: int) -> "Trace":
+        epochs, rows, ends_batch = np.empty((3, entries), np.int64)
+        z, outputs = np.empty((2, entries))
+        before, after = np.empty((2, entries, size))
+        return cls(epochs, rows, ends_batch, z, outputs, before, after)
+
 
 class Options(NamedTuple):
     rates: tuple[float, float]  # for class 0 and class 1
     decay: float
+    slows_by_root: bool
     shrinkage: float  # rate * l2
     margin: float
     bias_input: float  # `one`, or 0 to hold the bias still
@@ -98,32 +128,36 @@ class Options(NamedTuple):
     tolerance: float  # negative for none
     max_updates: int
     recording: Recording
+    sums_errors: bool
 
 
 class Work(NamedTuple):
     """The training rows, and all that the loop changes as it goes through them."""
 
     x: Rows
-    t: Targets
+    t: Targets  # for a layer, each row's class
     order: Integers
     w: Weights
     spare: Floats  # the pocket, or the sum for the average
     errors: Floats  # of the current batch
     stop: NDArray[np.uint8]  # set from another thread
     trace: Trace
+    squared_error: Floats  # one number: the sum over this epoch so far
 
 
 # What is counted from epoch to epoch, in the fields of one record.
-COUNTS = ["updates", "steps", "steps_held", "pocket_errors", "draws"]
+COUNTS = ["updates", "steps", "steps_held", "pocket_errors", "draws", "last_row"]
 COUNTS += ["shown", "wrong_steps", "recorded"]  # only while recording
-Setup = tuple[Work, Readout, Options, Any]  # the last is that record
+Setup = tuple[Work, Any, Options, Any]  # the second is a readout, and the last is that record
 
 
 class Epochs(NamedTuple):
     """What a solver found in some epochs in a row. Each array has an entry for each epoch."""
 
-    moving: Floats  # the layer's weights at its end, with a row for each neuron
+    moving: Floats  # the weights at its end
     candidates: Floats  # those that the run would return: the same, the pocket, or a sum
-    copies: Floats  # how many layers a candidate is the sum of
+    copies: Floats  # how many vectors a candidate is the sum of
     moved: Floats  # how far the weights went
     updates: Floats
+    last_rows: Floats  # the row of the latest update, or -1
+    squared_errors: Floats  # the sum of (t - y)², where that is asked for

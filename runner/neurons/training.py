@@ -17,13 +17,16 @@ from runner.neurons.fast.vectors import (
     shrink,
     swap_in,
 )
-from runner.neurons.recording import record_after, record_before
+from runner.neurons.layer_training import measure_errors, update_layer
+from runner.neurons.losses import side_of
+from runner.neurons.recording import add_squared_errors, record_after, record_before
 from runner.neurons.state import (
     Activate,
     Ending,
     Epochs,
     Error,
     Integers,
+    LayerWork,
     LazyWeights,
     OwnRule,
     Setup,
@@ -41,7 +44,7 @@ def train_step(
     has_error = False
     for i, row in enumerate(batch):
         # Predict. A margin moves the threshold towards the row's own side.
-        z = weighted_sum(w, x, row, readout, options.margin * (2 * t[row] - 1))
+        z = weighted_sum(w, x, row, readout, options.margin * side_of(t[row]))
         y, slope = activate(z, readout.k)
         # Measure the error. For the perceptron it is t - y.
         errors[i] = error_of(t[row], z, y, slope, readout.k)
@@ -60,38 +63,64 @@ def train_step(
 
 
 @compilable
+def train_layer_step(batch: Integers, slowing: float, layer: LayerWork, setup: Setup) -> bool:
+    """As `train_step`, for a layer that learns as a whole."""
+    _, _, options, _ = setup
+    has_error = False
+    for i, row in enumerate(batch):
+        has_error = measure_errors(i, row, options.margin, layer, setup) or has_error
+    if has_error or options.shrinkage > 0:
+        add_to_average(setup)
+        update_layer(batch, slowing, layer, setup)
+    return has_error
+
+
+@compilable
 def train_epoch(
-    epoch: int, activate: Activate, error_of: Error, own_rule: OwnRule, setup: Setup
+    epoch: int,
+    activate: Activate,
+    error_of: Error,
+    own_rule: OwnRule,
+    layer: LayerWork | None,
+    setup: Setup,
 ) -> Ending:
     """Go through the training rows once."""
     work, readout, options, counts = setup
     order, updates_before = work.order, counts.updates
     slowing = 1 + options.decay * (epoch - 1)
+    if options.slows_by_root:
+        slowing = math.sqrt(slowing)
     is_recording = options.recording.most > 0
     if epoch <= options.shuffles_until:
         swap_in(order, 0, len(order), options.order_key, counts.draws)
         counts.draws += len(order)
 
     for first in range(0, len(order), options.batch_size):
-        if options.picks_mistakes:
+        if layer is None and options.picks_mistakes:
             first = find_mistake(activate, error_of, setup)
             if first == len(order):
                 return Ending.CONVERGED
         batch = order[first : first + options.batch_size]
+
         first_entry = counts.recorded
         if is_recording:
             record_before(epoch, batch, setup)
-
-        if own_rule is None:
-            prefetch(work.x, order, first, options.batch_size)
-            is_update = train_step(batch, slowing, activate, error_of, setup)
+        if options.sums_errors:
+            add_squared_errors(batch, activate, layer, setup)
+        if own_rule is not None:
+            is_update = own_step(batch, slowing, own_rule, setup)
         else:
-            is_update = own_step(batch[0], slowing, own_rule, setup)
+            prefetch(work.x, order, first, options.batch_size)
+            if layer is None:
+                is_update = train_step(batch, slowing, activate, error_of, setup)
+            else:
+                is_update = train_layer_step(batch, slowing, layer, setup)
 
         counts.steps += 1
         counts.steps_held += 1
         if is_update:
             counts.updates += 1
+            counts.last_row = batch[-1]
             if options.keeps_pocket:
                 fill_pocket(setup)
         if is_recording and record_after(first_entry, setup):
@@ -115,24 +144,27 @@ def train_epochs(
     activate: Activate,
     error_of: Error,
     own_rule: OwnRule,
+    layer: LayerWork | None,
     setup: Setup,
 ) -> tuple[int, int]:
     """Fill `found` with epochs. Return how many there were, and how the last one ended."""
     work, _, options, counts = setup
     for i in range(len(found.moved)):
         ending, updates_before = Ending.RUNNING, counts.updates
-        before, after = found.candidates[i, 0], found.moving[i, 0]
+        before, after = found.candidates[i], found.moving[i]
         copy(before, work.w)
+        work.squared_error[0] = 0.0
         if first_epoch + i > 0:  # epoch 0 is the start
-            ending = train_epoch(first_epoch + i, activate, error_of, own_rule, setup)
+            ending = train_epoch(first_epoch + i, activate, error_of, own_rule, layer, setup)
             add_to_average(setup)
             settle(work.w)
         copy(after, work.w)
         found.moved[i] = distance(before, after)
         found.updates[i] = counts.updates - updates_before
+        found.last_rows[i], found.squared_errors[i] = counts.last_row, work.squared_error[0]
 
         is_sum = options.keeps_average and counts.steps > 0
-        copy(found.candidates[i, 0], work.spare if is_sum or options.keeps_pocket else after)
+        copy(found.candidates[i], work.spare if is_sum or options.keeps_pocket else after)
         found.copies[i] = counts.steps if is_sum else 1
         if ending != Ending.RUNNING or not math.isfinite(found.moved[i]):
             return i + 1, ending.value
@@ -141,12 +173,12 @@ def train_epochs(
     return len(found.moved), Ending.RUNNING.value
 
 
-def own_step(row: int, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
-    """Let the user's function learn from one row. Tell whether it changed a number."""
+def own_step(batch: Integers, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
+    """Let the user's function learn from a batch of rows. Tell whether it changed a number."""
     assert own_rule is not None
     work, _, options, _ = setup
     assert not isinstance(work.w, LazyWeights)
-    changed = own_rule(work.w, row, options.rates[int(work.t[row] == 1)] / slowing)
+    changed = own_rule(work.w, batch, options.rates[int(work.t[batch[0]] == 1)] / slowing)
     is_update = bool((changed != work.w).any())
     if is_update:
         add_to_average(setup)
@@ -163,7 +195,7 @@ def find_mistake(activate: Activate, error_of: Error, setup: Setup) -> int:
         counts.draws += 1
         row = work.order[place]
         t = work.t[row]
-        z = weighted_sum(work.w, work.x, row, readout, options.margin * (2 * t - 1))
+        z = weighted_sum(work.w, work.x, row, readout, options.margin * side_of(t))
         if options.is_step:
             y, slope = activate(z, readout.k)
             if error_of(t, z, y, slope, readout.k) != 0:

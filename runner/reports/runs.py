@@ -10,7 +10,7 @@ from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.result import Result
 from runner.analysis.shares import percent
 from runner.analysis.statistics import Spread
-from runner.analysis.steps import hand_table
+from runner.analysis.steps import epoch_table, hand_table
 from runner.analysis.study import Study
 from runner.config.spec import RunSpec
 from runner.datasets.own import OwnTable
@@ -107,6 +107,8 @@ def run_tables(result: Result) -> dict[str, TextTable]:
 
 
 def trace_table(result: Result) -> TextTable:
+    if result.spec.learner.training.trace == "epochs":
+        return TextTable(*epoch_table(result.fit), digits=6)
     columns, rows, note = hand_table(result.spec, result.data)
     return TextTable(columns, rows, note, digits=10)
 

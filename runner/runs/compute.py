@@ -16,9 +16,9 @@ from runner.config.rates import MOST_EPOCHS, learner_for
 from runner.config.spec import EPOCHS, RunSpec
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.examples import Examples, Floats
+from runner.examples import Floats
 from runner.model.prediction import model_of
-from runner.names import HELD_OUT, TRIAL_METRICS, listed
+from runner.names import HELD_OUT, PART_METRICS, TRIAL_METRICS, counted, listed
 from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import Stop
 from runner.neurons.specs import Learner
@@ -29,13 +29,23 @@ class Stopped(Exception):
 
 
 def check_data(spec: RunSpec, data: Data) -> None:
-    weights, width = spec.learner.neuron.weights, data.examples.x.shape[1]
-    if isinstance(weights, tuple) and len(weights) != width:
-        raise BadInput(
-            f"neuron.weights must be {width} numbers, one for each input "
-            f"({listed(data.features)}), but {len(weights)} were "
-            "given. The bias goes in neuron.bias."
-        )
+    neuron, width = spec.learner.neuron, data.examples.x.shape[1]
+    weights, classes = neuron.weights, data.table.classes
+    by_class = isinstance(weights[0], tuple)
+    for key, given in (("weights", weights if by_class else None), ("bias", neuron.bias)):
+        if isinstance(given, tuple) and not len(given) == len(classes) > 2:
+            wanted = f"one for each class ({listed(classes)})"
+            raise BadInput(
+                f"neuron.{key} lists {counted(len(given), 'neuron')}. Give "
+                f"{wanted if len(classes) > 2 else 'just one, as two classes need only one'}."
+            )
+    for own in weights if by_class else [weights]:
+        if isinstance(own, tuple) and len(own) != width:
+            raise BadInput(
+                f"neuron.weights must be {width} numbers, one for each input "
+                f"({listed(data.features)}), but {len(own)} were given. The bias goes in "
+                "neuron.bias."
+            )
     if spec.learner.training.keep == "best_validation" and "validation" not in data.examples.parts:
         raise BadInput(
             "training.keep=best_validation needs validation rows. "
@@ -61,7 +71,7 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
 
     folds = [(which, spec.folds) for which in range(spec.folds)] if spec.folds else [None]
     count = sampling.trials
-    values = {name: np.full(count, np.nan) for name in TRIAL_METRICS}
+    values: dict[str, Floats] = defaultdict(lambda: np.full(count, np.nan))
     outcomes: list[str] = []
     learners: list[Learner] = []
     most_epochs = spec.learner.training.epochs
@@ -77,7 +87,7 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
             learners.append(learner)
             curves.add(one_fit.curves)
 
-    values = {name: column for name, column in values.items() if not np.isnan(column).all()}
+    values = {name: values[name] for name in (*TRIAL_METRICS, *values) if name in values}
     metrics = {}
     for name, column in values.items():
         measured = column[~np.isnan(column)]
@@ -113,12 +123,12 @@ def held_out_scores(spec: RunSpec, stop: Stop | None = None) -> dict[str, float]
         data = prepare(spec.dataset, spec.seed, fold=(which, folds))
         # The fold stands in for the test rows, so that patience cannot watch it.
         whole, (train, end, _) = data.examples, data.examples.ends
-        rows = Examples(whole.x[:end], whole.y[:end], (train, train, end), whole.divisor)
+        rows = replace(whole, x=whole.x[:end], y=whole.y[:end], ends=(train, train, end))
         fitted = fit(learner_for(spec, rows), rows, spec.seed, stop=stop)
         if stop:
             raise Stopped
         for name, value in _metrics(spec, replace(data, examples=rows), fitted).items():
-            if name.startswith("test_"):
+            if name.removeprefix("test_") in PART_METRICS:
                 values[name.replace("test", HELD_OUT)].append(value)
     scores: dict[str, float | None] = {}
     for name in (name for name in values if len(values[name]) == used):
@@ -139,8 +149,28 @@ def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:
         for name in (f"{part}_accuracy", f"{part}_loss"):
             if math.isfinite(value := float(fitted.curves[name][-1])):
                 metrics[name] = value
-        for name, value in classification_metrics(z[rows], predicted[rows], y[rows]).items():
+        for name, value in classification_metrics(
+            z[rows], predicted[rows], y[rows], data.table.classes
+        ).items():
             metrics[f"{part}_{name}"] = value
+
+    training = spec.learner.training
+    with np.errstate(over="ignore"):
+        cost = (
+            metrics.get("train_loss", math.inf) + training.l2 / 2 * (fitted.weights**2).sum()
+            if training.l2
+            else math.inf
+        )
+    if math.isfinite(cost):
+        metrics["train_loss_with_penalty"] = float(cost)
+    if training.keep == "best_validation" and fitted.kept_epoch is not None:
+        metrics["best_epoch"] = fitted.kept_epoch
+    if (
+        spec.learner.stops_when_clean
+        and training.batch_size == 1
+        and fitted.last_update is not None
+    ):
+        metrics["last_mistake_row"] = int(data.rows[fitted.last_update]) + 1
     return metrics
 
 

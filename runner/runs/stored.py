@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.spec import RunSpec, resolve
 from runner.datasets.preparation import Data, prepare
 from runner.errors import BadInput
-from runner.model.result_file import ResultFile, check_unchanged
+from runner.model.result_file import ResultFile, check_unchanged, layer_of
 from runner.runs.completing import complete
 from runner.runs.compute import compute
 from runner.runs.fingerprint import own_files, own_sources
@@ -74,7 +76,7 @@ def recompute(document: ResultFile) -> Result:
     spec = spec_of(document)
     checked_data(document, spec)
     result = compute(spec)
-    if result.weights_and_bias.tolist() != [*document["weights"], document["bias"]]:
+    if not np.array_equal(result.fit.layer, layer_of(document)):
         raise BadInput(
             "Training this run again gives other weights than the stored ones, so it cannot be "
             "drawn. `neuron verify` says where they differ."

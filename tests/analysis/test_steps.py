@@ -7,6 +7,7 @@ import pytest
 from naive import CORNERS, Neuron, cloud, result_of
 
 from runner.analysis import steps
+from runner.analysis.parting import first_parting
 
 AND = (CORNERS, [0, 0, 0, 1])
 
@@ -17,7 +18,7 @@ def table_of(dataset, **options):
 
 
 def parting(first, second):
-    return steps.first_parting((first.spec, second.spec), (first.data, second.data))
+    return first_parting((first.spec, second.spec), (first.data, second.data))
 
 
 def test_negnevitskys_exercise():

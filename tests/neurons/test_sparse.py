@@ -9,7 +9,8 @@ from made_tables import made_dense, reading, result_on, scattered, spec_for, tab
 from scipy import sparse
 from support import PERCEPTRON_RULE, write
 
-from runner.analysis.steps import first_parting, hand_table
+from runner.analysis.parting import first_parting
+from runner.analysis.steps import hand_table
 from runner.analysis.study import study
 from runner.bundles.verifying import refuse_code_and_excess
 from runner.neurons.fast.parts import dot_products

@@ -42,5 +42,8 @@ def test_the_same_bits(recorded, monkeypatch):
     found = {name: metrics.get(name) for name in recorded["metrics"]}
     assert found == pytest.approx(recorded["metrics"], rel=1e-12)
 
-    _, steps, _ = hand_table(result.spec, result.data)
+    # Version 0.1.0 had no columns for the error and the changes, and no table without epochs.
+    columns, steps, _ = hand_table(result.spec, result.data)
+    new = slice(columns.index("error"), columns.index("dbias") + 1)
+    steps = [step[: new.start] + step[new.stop :] for step in steps if step[0] > 0]
     assert hashlib.sha256(json.dumps(steps).encode()).hexdigest()[:16] == recorded["steps"]

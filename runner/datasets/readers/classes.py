@@ -1,4 +1,4 @@
-"""Decide which labels of the target column are the two classes."""
+"""Decide which labels of the target column are the classes."""
 
 from collections import Counter
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from runner.datasets.readers import advice, cells
 from runner.datasets.readers.frame import Frame
-from runner.errors import BadInput, Doubt
-from runner.names import counted, listed
+from runner.errors import BadInput, Doubt, closest
+from runner.examples import MOST_CLASSES
+from runner.names import counted, joined, listed
 
 _MOST_LABELS = 1000
 _MOST_LABELS_SHOWN = 12
@@ -42,17 +43,21 @@ class _Tally:
 
 
 def choose_classes(
-    frames: list[Frame], target: int, wanted: tuple[str, str] | None, notes: list[str]
-) -> tuple[dict[str, int | None], tuple[str, str]]:
-    """Each label's class (None if its rows are left out), and the names of the two classes."""
+    frames: list[Frame], target: int, wanted: tuple[str, ...] | str | None, notes: list[str]
+) -> tuple[dict[str, int | None], tuple[str, ...]]:
+    """Each label's class (None if its rows are left out), and the names of the classes."""
     tally = _Tally(frames, target)
-    if wanted is None:
-        negative, positive = _only_two(tally, frames[0], target)
-        return {negative: 0, positive: 1}, (tally.shown[negative], tally.shown[positive])
+    if not isinstance(wanted, tuple):
+        keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all")
+        if len(keys) > 2 and keys[0] == "0" and wanted is None:
+            none_or_some = advice.override("dataset.classes", ("0", "rest"))
+            notes.append(f"If 0 means none, {none_or_some} sets it against all the others.")
+        return {key: y for y, key in enumerate(keys)}, tuple(tally.shown[key] for key in keys)
 
     chosen = [cells.label_key(cells.tidy(label)) for label in wanted]
-    if chosen[0] == chosen[1]:
-        raise BadInput(f"dataset.classes names {wanted[0]} twice. Name two classes.")
+    for label, key in zip(wanted, chosen, strict=True):
+        if chosen.count(key) > 1:
+            raise BadInput(f"dataset.classes names {label} twice. Name each class once.")
     rest = None  # the class of all labels that are not named
     for y, key in enumerate(chosen):
         if key not in tally.counts:
@@ -73,42 +78,65 @@ def choose_classes(
         rows = counted(sum(tally.counts[key] for key in gathered), "row")
         names = listed([tally.shown[key] for key in gathered])
         notes.append(f"The class rest has the {rows} whose {frames[0].names[target]!r} is {names}.")
-    return labels, (tally.shown.get(chosen[0], "rest"), tally.shown.get(chosen[1], "rest"))
+    return labels, tuple(tally.shown.get(key, "rest") for key in chosen)
 
 
-def _only_two(tally: _Tally, frame: Frame, target: int) -> list[str]:
-    """The negative and the positive label of a column that must hold no others."""
-    count = len(tally.counts)
-    commonest = sorted((key for key, _ in tally.counts.most_common(2)), key=_positiveness)
-    pair = tuple(tally.shown[key] for key in commonest)
-    where = f"Column {frame.names[target]!r} of {frame.source}"
-    if count == 2 and cells.looks_like_amounts(commonest):
-        raise Doubt(
-            f"{where} holds {pair[0]} and {pair[1]}. Are these two classes, or real values for the "
-            "output to reach? neuron-runner learns classes only. If they are classes, "
-            "dataset.classes says so.",
-            {"classes": pair},
-        )
-    if count == 2:
-        return commonest
-    if count > _MOST_LABELS_SHOWN:
-        raise _not_a_target(frame, target, count)
-    problem = f"{where} must hold two classes, and holds {count}: {tally}."
+def _every_label(tally: _Tally, frame: Frame, target: int, is_asked_for: bool) -> list[str]:
+    """The labels in the order of their classes, if they look like classes or the user says so."""
+    count, where = len(tally.counts), f"Column {frame.names[target]!r} of {frame.source}"
     if count < 2:
-        raise BadInput(f"{problem} Name another dataset.target.")
+        raise BadInput(
+            f"{where} must hold two classes or more, and holds {count}: {tally}. Name another "
+            "dataset.target."
+        )
+    if count > MOST_CLASSES:
+        raise _not_a_target(frame, target, count)
+    keys = sorted(tally.counts, key=_positiveness if count == 2 else _in_order)
+    if is_asked_for:
+        return keys
 
-    lowest = min(tally.counts, key=_positiveness)
-    one_and_rest = (tally.shown[lowest], "rest")
-    remedy = (
-        f"{advice.override('dataset.classes', one_and_rest)} sets one against all the others, and "
-        f"{advice.override('dataset.classes', pair)} leaves the other rows out."
-    )
-    # Numbers from 0 are usually none and then degrees of something, unless the rest are slips.
-    are_degrees = lowest == "0" and not cells.looks_like_amounts(tally.counts)
-    others = tally.counts.total() - sum(tally.counts[key] for key in commonest)
-    raise Doubt(
-        f"{problem} {remedy}", {"classes": one_and_rest if are_degrees and others > 1 else pair}
-    )
+    numbers = [number for key in keys if (number := cells.as_number(key, ".")) is not None]
+    has_gaps = len(numbers) == count > 2 and (count > 30 or np.ptp(numbers) >= 2 * count)
+    rare = [key for key in keys if tally.counts[key] == 1 and tally.counts.total() > count]
+    slips = [key for key in keys if _is_slip(key, tally)]
+    usual = [tally.shown[key] for key in keys if key not in (*rare, *slips)]
+    if count > 2 and (rare or slips) and len(usual) >= max(2, count / 2):
+        pair = [tally.shown[key] for key, _ in tally.counts.most_common(2)]
+        choices = {
+            "sets one class against all the others": (tally.shown[keys[0]], "rest"),
+            "leaves out all but two": tuple(sorted(pair, key=lambda k: _positiveness(k.lower()))),
+            "trains a neuron for each": "all",
+        }
+        remedies = [
+            f"{advice.override('dataset.classes', c)} {does}" for does, c in choices.items()
+        ]
+        problem = f"{where} holds {count} labels, and a rare one may be a slip: {tally}."
+        answer = (
+            choices["trains a neuron for each"]
+            if len(numbers) == count and count > 3
+            else tuple(usual)
+        )
+        raise Doubt(f"{problem} Mend it, or choose: {joined(remedies)}.", {"classes": answer})
+    if cells.looks_like_amounts(keys) or has_gaps or (count > 2 and len(rare) > count / 2):
+        if count > _MOST_LABELS_SHOWN:
+            raise _not_a_target(frame, target, count)
+        raise Doubt(
+            f"{where} holds {joined([tally.shown[key] for key in keys])}. Are these classes, or "
+            "real values for the output to reach? neuron-runner learns classes only. If they are "
+            "classes, dataset.classes says so.",
+            {"classes": tuple(tally.shown[key] for key in keys) if count == 2 else "all"},
+        )
+    return keys
+
+
+def _is_slip(key: str, tally: _Tally) -> bool:
+    """Whether a word is nearly one that is ten times as common."""
+    common = [other for other, rows in tally.counts.items() if rows >= 10 * tally.counts[key]]
+    return not cells.could_be_number(key) and closest(key, common) is not None
+
+
+def _in_order(key: str) -> tuple[float, str]:
+    return cells.as_number(key, ".") or 0, key
 
 
 def _positiveness(key: str) -> tuple[float, bool, str]:
@@ -116,8 +144,11 @@ def _positiveness(key: str) -> tuple[float, bool, str]:
 
 
 def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
+    remedy = "Name a column of classes in dataset.target, or a file of them in dataset.target_path"
+    if count <= MOST_CLASSES:
+        remedy += "; or, if these are classes, add dataset.classes=all"
     return BadInput(
-        f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values, so it "
-        "is not two classes. neuron-runner learns classes only, so name a column of them in "
-        "dataset.target, or a file of them in dataset.target_path."
+        f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values. "
+        f"neuron-runner learns classes only, up to {MOST_CLASSES}, and no real-valued targets. "
+        f"{remedy}."
     )

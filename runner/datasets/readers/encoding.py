@@ -18,7 +18,7 @@ from runner.errors import BadInput
 from runner.examples import Floats, Labels
 from runner.names import counted, listed
 
-UNLABELLED = 2  # the class of a row whose label is empty, or neither of the two
+UNLABELLED = 255  # the class of a row whose label is empty, or none of the classes
 PART_WORDS = {
     "train": TRAIN, "training": TRAIN,
     "validation": VALIDATION, "valid": VALIDATION, "val": VALIDATION, "dev": VALIDATION,

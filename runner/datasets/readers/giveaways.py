@@ -19,7 +19,9 @@ def giveaway_notes(
     frame: Frame, inputs: list[InputColumn], x: Floats, y: Labels, is_training: Rows
 ) -> list[str]:
     """`x` has the features of those inputs."""
-    by_class = [np.flatnonzero(is_training & (y == label)) for label in (0, 1)]
+    by_class = [
+        np.flatnonzero(is_training & (y == label)) for label in range(y[is_training].max() + 1)
+    ]
     if len(inputs) < 2:
         return []
     # The logarithm of the number of ways to deal out the classes, for what luck alone could do.
@@ -49,12 +51,12 @@ def giveaway_notes(
     return [f"{subject} the class away by itself. If it is a copy of the answer, add {exclude}."]
 
 
-def _lie_apart(negatives: Floats, positives: Floats) -> list[bool]:
-    """For each feature, whether all of one class lie below all of the other. NaN is skipped."""
-    below = np.fmax.reduce(negatives) < np.fmin.reduce(positives)
-    above = np.fmin.reduce(negatives) > np.fmax.reduce(positives)
-    return list(below | above)
+def _lie_apart(*classes: Floats) -> list[bool]:
+    """For each feature, whether no two classes' values overlap. NaN is skipped."""
+    lows = np.sort([np.fmin.reduce(rows) for rows in classes], axis=0)
+    highs = np.sort([np.fmax.reduce(rows) for rows in classes], axis=0)
+    return list(np.min(highs[:-1] < lows[1:], axis=0))
 
 
-def _share_no_category(negatives: Floats, positives: Floats) -> bool:
-    return not ((negatives == 1).any(axis=0) & (positives == 1).any(axis=0)).any()
+def _share_no_category(*classes: Floats) -> bool:
+    return bool(np.sum([(rows == 1).any(axis=0) for rows in classes], axis=0).max() <= 1)

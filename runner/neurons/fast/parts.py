@@ -11,13 +11,21 @@ from numba.extending import overload
 
 from runner.examples import PARTS, Floats, Inputs, Labels
 from runner.isolation import seeded
+from runner.neurons import layers
 from runner.neurons.activations import Activation
 from runner.neurons.fast import exp
 from runner.neurons.fast.held_out import HeldOut
 from runner.neurons.fast.jit import FunctionValue, compilable, compiled
-from runner.neurons.fast.scoring import RowLoss, fill_dots, fill_outputs, fill_scores, finish_z
+from runner.neurons.fast.scoring import (
+    RowLoss,
+    fill_derivatives,
+    fill_dots,
+    fill_outputs,
+    fill_scores,
+    finish_z,
+)
 from runner.neurons.fast.vectors import aligned, as_rows
-from runner.neurons.losses import Loss
+from runner.neurons.losses import Loss, side_of
 from runner.neurons.own import own_activation, own_turn
 from runner.neurons.problem import Problem, targets_of
 from runner.neurons.specs import Learner
@@ -26,7 +34,17 @@ from runner.streams import stream
 
 _compiled_scores, _compiled_outputs = compiled(fill_scores), compiled(fill_outputs)
 _callable_from_machine_code = functools.cache(compilable)
-for _function in (exp.reduced, exp.exp, exp.expm1):
+_compiled_layer_outputs = compiled(layers.fill_layer_outputs)
+_compiled_derivatives = compiled(fill_derivatives)
+for _function in (
+    exp.reduced,
+    exp.exp,
+    exp.expm1,
+    side_of,
+    layers.winner,
+    layers.softmax,
+    layers.winner_takes_all,
+):
     compilable(_function)
 
 
@@ -47,6 +65,11 @@ def activate(activation: Activation) -> Any:
 @functools.cache
 def error(loss: Loss) -> Any:
     return FunctionValue(loss.error, loss.error.__qualname__, 5)
+
+
+@functools.cache
+def _curvature(loss: Loss) -> Any:
+    return FunctionValue(loss.curvature, loss.curvature.__qualname__, 5)
 
 
 @functools.cache
@@ -83,15 +106,29 @@ class Scorer:
 
     def score(self, found: Epochs, scores: Floats) -> Floats:
         """Fill in each candidate's accuracy and loss on each part, and return its z."""
-        problem, vectors = self.problem, np.ascontiguousarray(found.candidates[:, 0])
-        learner, examples, readout = problem.learner, problem.examples, problem.readout
-        z, (t,) = np.empty((len(scores), len(examples.y))), problem.targets
-        fill_dots(z, 0, aligned(vectors), vectors.shape[1], problem.x)
-        finish_z(z, vectors, found.copies, problem.x, examples.ends[0], readout)
+        problem, size = self.problem, self.problem.start.shape[1]
+        learner, examples, readout, t = (
+            problem.learner,
+            problem.examples,
+            problem.readout,
+            problem.targets,
+        )
+        vectors = np.ascontiguousarray(found.candidates).reshape(-1, size)
+        neurons = len(vectors) // len(scores)
+        copies = found.copies.repeat(neurons)
+        z: Floats = np.empty((len(vectors), len(t)))
+        fill_dots(z, 0, aligned(vectors), size, problem.x)
+        finish_z(z, vectors, copies, problem.x, examples.ends[0], readout)
         if self.held_out:
-            self.held_out.fill(z, problem.units.values(vectors, found.copies))
+            self.held_out.fill(z, problem.units.values(vectors, copies))
+
+        if neurons > 1:
+            z = z.reshape(len(scores), neurons, len(t)).transpose(0, 2, 1)
+            for part, rows in examples.parts.items():
+                scores[:, PARTS.index(part)] = _layer_scores(learner, z[:, rows], examples.y[rows])
+            return z
         if not self.own_losses:
-            loss = _row_loss(learner.activation.definition, learner.loss)
+            loss = _row_loss(learner.function, learner.loss)
             _compiled_scores(scores, z, t, examples.ends, loss, readout)
         for part, own_loss in self.own_losses.items():
             rows, its_scores = examples.parts[part], scores[:, PARTS.index(part) :]
@@ -100,11 +137,26 @@ class Scorer:
         return z
 
 
+def _layer_scores(learner: Learner, z: Floats, y: Labels) -> Floats:
+    """The accuracy and loss of layers that learn as a whole. z is by layer, row and neuron."""
+    losses = layers.layer_losses(z, z[:, np.arange(len(y)), y], learner.is_step)
+    return np.column_stack([(z.argmax(axis=2) == y).mean(axis=1), losses.mean(axis=1)])
+
+
 def accuracy_and_loss(learner: Learner, z: Floats, y: Labels, seed: int = 0) -> tuple[float, float]:
-    scores, (t,), ends = np.empty((1, 3, 2)), targets_of(learner, y), (len(y), len(y), len(y))
+    """For a layer, z has a column for each neuron."""
+    if z.ndim == 2 and learner.is_joint:
+        ((accuracy, loss),) = _layer_scores(learner, z[np.newaxis], y).tolist()
+        return accuracy, loss
+    if z.ndim == 2:
+        each = [(own, (y == k).view(np.uint8)) for k, own in enumerate(z.T)]
+        losses = [accuracy_and_loss(learner, *against_rest, seed)[1] for against_rest in each]
+        return float((z.argmax(axis=1) == y).mean()), sum(losses)
+
+    scores, t, ends = np.empty((1, 3, 2)), targets_of(learner, y), (len(y), len(y), len(y))
     readout = Readout(learner.k, learner.cut, learner.fires_at_tie, 0.0, 1.0, 1.0, 0.0)
     if learner.activation.file is None:
-        loss = _row_loss(learner.activation.definition, learner.loss)
+        loss = _row_loss(learner.function, learner.loss)
         _compiled_scores(scores, np.array([z]), t, ends, loss, readout)
     else:
         with own_turn(learner, seed, 0):
@@ -116,13 +168,35 @@ def outputs(learner: Learner, z: Floats, seed: int = 0, trial: int = 0) -> Float
     """The seed and the trial matter only to a user's activation that draws random numbers."""
     flat, found = np.array(z, np.float64).ravel(), np.empty(z.size)
     if learner.activation.file is None:
-        _compiled_outputs(found, flat, activate(learner.activation.definition), learner.k)
+        _compiled_outputs(found, flat, activate(learner.function), learner.k)
     else:
         with own_turn(learner, seed, trial):
             own = own_activation(learner)
             assert own is not None
             fill_outputs(found, flat, own, learner.k)
     return found.reshape(z.shape)
+
+
+def layer_outputs(learner: Learner, z: Floats) -> Floats:
+    """The outputs of a layer that learns as a whole. The last axis of z runs over its neurons."""
+    rows = np.array(z, np.float64, order="C").reshape(-1, z.shape[-1])
+    found = np.empty_like(rows)
+    _compiled_layer_outputs(found, rows, learner.is_step)
+    return found.reshape(z.shape)
+
+
+def loss_and_derivatives(learner: Learner, z: Floats, t: Floats) -> Floats:
+    """Each row's loss, error and curvature, as three rows."""
+    found, loss = np.empty((3, len(z))), learner.loss
+    if own := own_activation(learner):
+        fill_derivatives(
+            found, z, t, own, _own_loss(learner), loss.error, loss.curvature, learner.k
+        )
+    else:
+        function = learner.function
+        definitions = activate(function), _row_loss(function, loss), error(loss), _curvature(loss)
+        _compiled_derivatives(found, z, t, *definitions, learner.k)
+    return found
 
 
 def dot_products(layer: Floats, x: Inputs) -> Floats:

@@ -1,6 +1,7 @@
 """z, accuracy and loss of fixed weights, by the same arithmetic as training."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from runner.neurons.fast.jit import compilable, compiled, kernel, kernel_with
 from runner.neurons.fast.vectors import dots, fetch_row, whole_dot
 from runner.neurons.state import (
     Activate,
+    Error,
+    LayerReadout,
     LazyWeights,
     Readout,
     RowBytes,
@@ -61,12 +64,35 @@ def is_wrong(z: float, t: int, readout: Readout) -> bool:
     return bool(fires(z, readout.cut, readout.fires_at_tie) != (t == 1))
 
 
+@compilable
+def neuron_in(w: Any, k: int, neurons: int) -> slice:
+    """One neuron's part of a layer's vector."""
+    size = len(w) // neurons
+    return slice(k * size, (k + 1) * size)
+
+
+def _judge_layer(w: Floats, x: Rows, row: int, t: int, readout: LayerReadout) -> tuple[float, bool]:
+    winner, largest = 0, -np.inf
+    for k in range(readout.neurons):
+        z = weighted_sum(w[neuron_in(w, k, readout.neurons)], x, row, readout, 0.0)
+        if z > largest:
+            winner, largest = k, z
+    return largest, winner != t
+
+
+@kernel_with({LayerReadout: _judge_layer})
+def judge_row(w: Weights, x: Rows, row: int, t: int, readout: Readout) -> tuple[float, bool]:
+    """Return a row's z, or a layer's largest, and whether the row is put in a wrong class."""
+    z = weighted_sum(w, x, row, readout, 0.0)
+    return z, is_wrong(z, t, readout)
+
+
 @kernel
 def count_errors(w: Weights, x: Rows, t: Targets, readout: Readout, enough: int) -> int:
     """Count the wrong rows, but no further than `enough`."""
     errors = 0
     for row in range(len(t)):
-        errors += is_wrong(weighted_sum(w, x, row, readout, 0.0), t[row], readout)
+        errors += judge_row(w, x, row, t[row], readout)[1]
         if errors >= enough:
             break
     return errors
@@ -122,3 +148,20 @@ def fill_scores(
 def fill_outputs(outputs: Floats, z: Floats, activate: Activate, k: float) -> None:
     for row in range(len(z)):
         outputs[row] = activate(z[row], k)[0]
+
+
+def fill_derivatives(
+    found: Floats,
+    z: Floats,
+    t: Floats,
+    activate: Activate,
+    loss: RowLoss,
+    error: Error,
+    curvature: Error,
+    k: float,
+) -> None:
+    for row in range(len(z)):
+        y, slope = activate(z[row], k)
+        found[0, row] = loss(t[row], z[row], k)
+        found[1, row] = error(t[row], z[row], y, slope, k)
+        found[2, row] = curvature(t[row], z[row], y, slope, k)

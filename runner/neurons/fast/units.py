@@ -66,8 +66,9 @@ def choose_units(
     """Return the units, the training rows to match, and how far rounding can move a sum."""
     training = learner.training
     factors = class_factors(training.class_weight, examples)
-    steps_are_whole = learner.is_perceptron and not training.l2 and not training.decay
-    if steps_are_whole or training.epochs == 0:
+    has_whole_errors = learner.is_step and not learner.has_own_rule
+    steps_are_whole = has_whole_errors and not training.l2 and not training.decay
+    if training.solver == "gradient" and (steps_are_whole or training.epochs == 0):
         exact = _exact_units(learner, examples, start, factors)
         if exact is not None:
             return exact
@@ -100,10 +101,11 @@ def _exact_units(
     level = abs(units.threshold) + units.margin
     if not is_zero:
         level += float(abs(start).max()) / units.unit
-    step = max(units.rates) * largest_input
+    # An error is 2 between -1 and +1, and two neurons for two classes are subtracted.
+    step = max(units.rates) * largest_input * (2 if learner.is_bipolar or learner.is_joint else 1)
     if level + step >= WHOLE_LIMIT:
         return None
-    terms = int(np.diff(whole.x.indptr).max()) + 1 if is_sparse(whole.x) else len(start)
+    terms = int(np.diff(whole.x.indptr).max()) + 1 if is_sparse(whole.x) else start.shape[1]
     largest_sum = (level + step * n * training.epochs) * largest_input * terms
     if largest_sum < WHOLE_LIMIT:
         return units, whole, 0.0

@@ -32,7 +32,7 @@ def activation_comparison(study: Study, heading: str) -> Figure:
     return figure
 
 
-def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple[str, str]) -> None:
+def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple[str, ...]) -> None:
     reach = max(float(np.percentile(abs(found.z), 95)) * 1.15, 3)
     z = np.sort(np.append(np.linspace(-reach, reach, 200), np.linspace(-3, 3, 241)))
     for name in looks:

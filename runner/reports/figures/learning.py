@@ -35,7 +35,7 @@ def learning_curves(result: Result) -> Figure:
 def confusion_matrix(result: Result) -> Figure:
     part, rows = list(result.data.examples.parts.items())[-1]
     predicted = result.model.classes(result.fit.z[rows])
-    counts = np.reshape(confusion(predicted, result.data.examples.y[rows]), (2, 2))
+    counts = confusion(predicted, result.data.examples.y[rows])
     figure, (axes,) = panels(size=(2.6, 2.6), margins=(0.75, 0.45, 0.55, 0.4))
     axes.imshow(counts, cmap="Blues", vmin=0)
     for (actual, guess), count in np.ndenumerate(counts):
