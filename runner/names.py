@@ -18,7 +18,7 @@ TRIAL_METRICS = (
 )
 HELD_OUT = "held_out"  # training rows that were set aside to score a setting
 HELD_OUT_METRICS = tuple(f"{HELD_OUT}_{metric}" for metric in PART_METRICS)
-MEASURES = frozenset((*TRIAL_METRICS, *HELD_OUT_METRICS, "correction_flips"))
+MEASURES = frozenset((*TRIAL_METRICS, *HELD_OUT_METRICS, "correction_flips")) - {"last_mistake_row"}
 STATISTICS = ("std", "median", "ci_low", "ci_high")
 METRICS = (
     *TRIAL_METRICS,

@@ -11,7 +11,7 @@ from runner.examples import Floats
 from runner.names import HELD_OUT
 
 RISK = 0.05  # how often an interval may miss
-_COUNTS = ("updates", "epochs", "best_epoch", "last_mistake_row")
+_COUNTS = ("updates", "epochs", "best_epoch")
 _LOSSES = ("loss", "loss_with_penalty")
 _OF_ONE_CLASS = ("precision", "recall", "f1", "roc_auc")
 _LOSS_VARIATION = 1.5  # a row's loss is taken to have this many times its mean as its deviation
@@ -110,7 +110,7 @@ class Trials:
             return mean, mean  # every trial is the same run, on all the rows that there are
         if self.metric in _COUNTS or self.metric.endswith(_LOSSES):
             margin = self.margin(variance, self.row_variance(mean))
-            highest = most_epochs if self.metric == "epochs" else math.inf
+            highest = most_epochs if self.metric in ("epochs", "best_epoch") else math.inf
             return max(mean - margin, 0.0), min(mean + margin, highest)
 
         # Wilson's interval of a share, for as many independent rows as the trials are worth.

@@ -35,7 +35,7 @@ def data_lines(spec: RunSpec, data: Data, chosen: Collection[str]) -> list[str]:
 
 def reading_lines(spec: RunSpec, data: Data) -> list[str]:
     """What was read, for the user to check."""
-    examples, (negative, positive) = data.examples, data.table.classes
+    examples, (negative, positive, *_) = data.examples, data.table.classes
     sizes = ", ".join(f"{r.stop - r.start:,} {part}" for part, r in examples.parts.items())
     share = float(examples.y[: examples.ends[0]].mean())
     lines = [

@@ -90,6 +90,8 @@ def compute(spec: RunSpec, stop: Stop | None = None) -> Result:
     values = {name: values[name] for name in (*TRIAL_METRICS, *values) if name in values}
     metrics = {}
     for name, column in values.items():
+        if name == "last_mistake_row":  # it is in trials.csv, but has no mean
+            continue
         measured = column[~np.isnan(column)]
         found = spread(measured)
         metrics[name] = found.mean
@@ -154,22 +156,16 @@ def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:
         ).items():
             metrics[f"{part}_{name}"] = value
 
-    training = spec.learner.training
-    with np.errstate(over="ignore"):
-        cost = (
-            metrics.get("train_loss", math.inf) + training.l2 / 2 * (fitted.weights**2).sum()
-            if training.l2
-            else math.inf
-        )
-    if math.isfinite(cost):
-        metrics["train_loss_with_penalty"] = float(cost)
+    learner, training = spec.learner, spec.learner.training
+    if training.l2 and "train_loss" in metrics:
+        with np.errstate(over="ignore"):
+            cost = metrics["train_loss"] + training.l2 / 2 * float((fitted.weights**2).sum())
+        if math.isfinite(cost):
+            metrics["train_loss_with_penalty"] = cost
     if training.keep == "best_validation" and fitted.kept_epoch is not None:
         metrics["best_epoch"] = fitted.kept_epoch
-    if (
-        spec.learner.stops_when_clean
-        and training.batch_size == 1
-        and fitted.last_update is not None
-    ):
+    corrects_rows = learner.stops_when_clean and learner.is_step and training.batch_size == 1
+    if corrects_rows and fitted.last_update is not None:
         metrics["last_mistake_row"] = int(data.rows[fitted.last_update]) + 1
     return metrics
 

@@ -10,12 +10,18 @@ from runner.analysis.metrics import classification_metrics, confusion, roc_curve
 
 
 def expected_metrics(z, predicted, y):
-    return {
-        "precision": sk.precision_score(y, predicted, zero_division=0),
-        "recall": sk.recall_score(y, predicted, zero_division=0),
-        "f1": sk.f1_score(y, predicted, zero_division=0),
-        "majority_baseline": max(y.mean(), 1 - y.mean()),
-    } | ({"roc_auc": sk.roc_auc_score(y, z)} if 0 < y.mean() < 1 else {})
+    recalls = {f"class_{k}_recall": np.mean(predicted[y == k] == k) for k in np.unique(y)}
+    return (
+        recalls
+        | {
+            "error": sk.zero_one_loss(y, predicted),
+            "precision": sk.precision_score(y, predicted, zero_division=0),
+            "recall": sk.recall_score(y, predicted, zero_division=0),
+            "f1": sk.f1_score(y, predicted, zero_division=0),
+            "majority_baseline": max(y.mean(), 1 - y.mean()),
+        }
+        | ({"roc_auc": sk.roc_auc_score(y, z)} if 0 < y.mean() < 1 else {})
+    )
 
 
 @pytest.mark.parametrize("cut", [-99, 0, 1.5, 99])
@@ -27,7 +33,7 @@ def test_on_random_scores(decimals, cut):
     predicted, untouched = (z >= cut).astype(np.uint8), z.copy()
     found = classification_metrics(z, predicted, y)
     assert found == pytest.approx(expected_metrics(z, predicted, y))
-    assert list(confusion(predicted, y)) == sk.confusion_matrix(y, predicted).ravel().tolist()
+    assert confusion(predicted, y).tolist() == sk.confusion_matrix(y, predicted).tolist()
     np.testing.assert_allclose(roc_curve(z, y), sk.roc_curve(y, z, drop_intermediate=False)[:2])
     assert (z == untouched).all()
 

@@ -24,8 +24,9 @@ def parting(first, second):
 def test_negnevitskys_exercise():
     start = {"weights": [0.3, -0.1], "learn_bias": False, "learning_rate": 0.1}
     columns, rows, note = table_of("and", activation="threshold", threshold=0.2, **start)
-    assert columns == ["epoch", "row", "x1", "x2", "target", "z", "output", "w1", "w2", "bias"]
-    assert rows[:8] == [
+    assert " ".join(columns) == "epoch row x1 x2 target z output error dw1 dw2 dbias w1 w2 bias"
+    assert [row[7:11] for row in rows[1:4]] == [[0, 0, 0, 0], [-1, -0.1, 0, 0], [1, 0.1, 0.1, 0]]
+    assert [row[:7] + row[11:] for row in rows[:8]] == [
         [1, 1, 0, 0, 0, 0, 0, 0.3, -0.1, 0],
         [1, 2, 0, 1, 0, -0.1, 0, 0.3, -0.1, 0],
         [1, 3, 1, 0, 0, 0.3, 1, 0.2, -0.1, 0],
@@ -54,7 +55,9 @@ def test_shuffled_batches_show_new_weights_on_their_last_row():
     for i, (row, step) in enumerate(zip(rows, neuron.train(*AND).steps, strict=True)):
         shown = [step.epoch, step.row + 1, *CORNERS[step.row], 1 if step.row == 3 else -1]
         shown += [step.z, neuron.output_and_slope(step.z)[0]]
-        assert row == pytest.approx(shown + (step.before if i % 4 < 2 else step.after))
+        assert row[:7] + row[11:] == pytest.approx(
+            shown + (step.before if i % 4 < 2 else step.after)
+        )
 
 
 def test_the_table_ends_where_training_did():
@@ -66,7 +69,7 @@ def test_the_table_ends_where_training_did():
 
 def test_a_large_table_is_cut_and_says_so():
     columns, rows, note = table_of("fashion", epochs=1)
-    assert (len(rows), len(columns), len(rows[0])) == (1000, 30, 30)
+    assert (len(rows), len(columns), len(rows[0])) == (1000, 44, 44)
     assert note == "The table stops after 1,000 steps. It shows the first 12 of 784 inputs."
 
 

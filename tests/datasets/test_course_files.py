@@ -57,11 +57,14 @@ def save(columns, rows=60, path="t.csv", **options):
     [
         ("label_first_binary.csv", ["label", "rash"]),
         ("label_first_three_values.csv", ["left", "grade"]),
-        ("pixels_label_first.csv", ["label"]),
     ],
 )
 def test_a_label_that_is_not_last_is_named(file, targets):
     assert list(map(target_of, refused(file)[1])) == targets
+
+
+def test_a_first_column_named_label_is_taken_where_the_last_is_a_pixel():
+    assert target_of(opened("pixels_label_first.csv")) == "label"
 
 
 def test_a_second_class_may_come_late():
@@ -205,7 +208,7 @@ def test_messages_become_words(file, more):
 
 def test_stages_are_offered_as_none_against_the_rest():
     message, (table,) = refused("severity.csv")
-    assert "[0,1]" in message and table.y.tolist() == [0] * 6 + [1] * 6
+    assert "dataset.classes=[0,rest]" in message and table.classes == ("0", "1", "2", "3")
 
 
 def test_an_unlabelled_test_file_is_for_predict_which_carries_its_ids(store):
@@ -283,4 +286,4 @@ def test_the_advice_on_any_table_reads_it(kinds, data):
         if not when.startswith(("To go on", "For the likeliest")):
             return
         table = table_of(*words, *shlex.split(advice))
-    assert set(table.y) == {0, 1}
+    assert set(table.y) == set(range(len(table.classes)))

@@ -62,7 +62,7 @@ def test_class_names(given, name):
         ("classes=[0,10]", "labels are 0 to 9"),
         ("classes=[-1,2]", "labels are 0 to 9"),
         ("classes=[1,trouser]", "names trouser twice"),
-        ("classes=[0,1,2]", "negative,positive"),
+        ("classes=[0]", "negative,positive"),
         ("path=nowhere", "nowhere does not hold train-images-idx3-ubyte.gz"),
     ],
 )

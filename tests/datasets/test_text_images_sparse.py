@@ -100,7 +100,8 @@ def test_images_over_255_train_as_fashion_does(store):
     words = ["dataset=file", "dataset.path=a.npz", "dataset.scale=255", "training.learning_rate=1"]
     run = runner.run(words, track=True, analysis="none")
     fashion = runner.run("dataset=fashion", "training.learning_rate=1")
-    assert (list(run.weights), run.metrics) == (list(fashion.weights), fashion.metrics)
+    assert list(run.weights) == list(fashion.weights)
+    assert list(run.metrics.values()) == list(fashion.metrics.values())  # the classes' names differ
     assert data_of(*words).table.image_shape == (28, 28)
 
     np.save("new.npy", x[-6:])

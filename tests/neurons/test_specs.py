@@ -20,6 +20,9 @@ def update(weights, bias, x, target, learning_rate):
 }
 CANNOT_LEARN = {
     "perceptron": set(ACTIVATIONS) - {"step", "threshold"},
+    "hebb": set(ACTIVATIONS) - {"step", "threshold"},
+    "multiclass_perceptron": set(ACTIVATIONS) - {"step"},
+    "softmax": set(ACTIVATIONS) - {"sigmoid"},
     "sigmoid": set(ACTIVATIONS) - {"sigmoid"},
     "adaline": set(ACTIVATIONS) - {"linear"},
     "gradient": {"step", "threshold"},

@@ -48,7 +48,7 @@ def test_whole_numbers_are_classes(read, labels):
     "label", [">50K", "a, b", "it's", "True", "inf", "größer", "a=b", "${x}", "C:\\", "[x]", "1_0"]
 )
 def test_two_classes_of_three_by_any_name(label):
-    _, run = pasted(x=X, y=[label] * 5 + ["other one"] * 5 + ["rare"] * 2)
+    _, run = pasted(x=X, y=[label] * 5 + ["other one"] * 5 + ["other one", "rare"])
     assert set(run.config["dataset"]["classes"]) == {label, "other one"}
 
 

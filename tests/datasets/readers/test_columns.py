@@ -93,11 +93,11 @@ REFUSALS = [
     (PLAIN, {"target": 0, "split": "a"}, "row 2: the split column holds '5'"),
     (PLAIN, {"target": 0, "sheet": "One"}, "is for workbooks"),
     ("a,a,y\n1,2,0\n3,4,1\n", {"features": ["a"]}, "two columns 'a'"),
-    (IRIS, {}, r"holds 3: .*dataset.classes=\[setosa,versicolor\]"),
+    ("a,y\n" + "".join(f"{i},{i % 5 * 17}\n" for i in range(20)), {}, "or real values"),
     (IRIS, {"classes": ["setosa", "rose"]}, "has no 'rose'"),
     (IRIS, {"classes": ["setosa", "Setosa"]}, "names setosa twice"),
     ("a,y\n1,yes\n2,no\n3,yse\n4,no\n5,yes\n", {}, r"yse \(only row 4\)"),
-    ("a,y\n1,0\n2,0\n", {}, "must hold two classes, and holds 1"),
+    ("a,y\n1,0\n2,0\n", {}, "must hold two classes or more, and holds 1"),
     ("k,a\n" + "".join(f"{i % 2},{i}\n" for i in range(20)), {}, "It could be 'k'"),
     ("set,a,y\ntrain,1,0\ntest,2,1\ntrain,3,0\n", {}, "dataset.split=set$"),
     ("set,a,y\ntrain,1,0\ntest,2,1\ntrain,3,0\n", {"split": "set"}, "No training row .* class 1"),
@@ -115,3 +115,15 @@ def test_refusals(read, text, settings, message):
 def test_names_in_a_short_table_are_an_id(read):
     rows = "".join(f"D{i},{i % 3},{i % 2}\n" for i in range(14))
     assert read(f"day,wind,play\n{rows}").features == ("wind",)
+
+
+@pytest.mark.parametrize(
+    ("classes", "y"),
+    [
+        (None, [0, 1, 2] * 2),
+        ("all", [0, 1, 2] * 2),
+        (["virginica", "setosa", "rest"], [1, 2, 0] * 2),
+    ],
+)
+def test_several_classes(read, classes, y):
+    assert read(IRIS, classes=classes).y.tolist() == y
