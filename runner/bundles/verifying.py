@@ -283,6 +283,8 @@ def refuse_code_and_excess(specs: list[RunSpec], run_code: bool) -> None:
 def _changes(reported: ResultFile, computed: ResultFile) -> str:
     then, now = reported["provenance"], computed["provenance"]
     names = {"data_hash": "the data", "own_code": "its own code", "code_hash": "the training code"}
+    if reported["config"]["dataset"].get("reader_version") == 1:
+        names["data_hash"] = "the data, or the way that its file is read (version 0.1 misread some)"
     changes = [name for key, name in names.items() if then.get(key) != now.get(key)]
     before, after = (p["versions"] | {"platform": p["platform"]} for p in (then, now))
     changes += [

@@ -75,6 +75,8 @@ class File(OwnTable):
                 if path is None:
                     continue
                 sheets = sheets_in(Path(path), spec.format, spec.sheet, part, spec.charset)
+                if spec.reader_version == 1 and sheets[0].has_guessed_charset:
+                    sheets = sheets_in(Path(path), spec.format, spec.sheet, part, "cp1252")
                 labels = None
                 if labels_path is not None:
                     labels = sheets_in(Path(labels_path), None, None, part, spec.charset)[0]

@@ -1,20 +1,29 @@
 """What `neuron predict` is given, as rows for a trained neuron: tables, e-mails or images."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from runner.config.params import as_text
 from runner.datasets import fashion, mail, mailboxes
 from runner.datasets.readers.encoding import UNLABELLED
-from runner.datasets.readers.formats import read_file
+from runner.datasets.readers.formats import Sheet, from_memory, read_file
+from runner.datasets.readers.formats.sheet import MOST_MEGABYTES
+from runner.datasets.readers.frame import name_key
+from runner.datasets.readers.layout import Layout, text_column, without_text
+from runner.datasets.readers.matching import header_in
 from runner.datasets.readers.unseen import NewRows
 from runner.datasets.spam import Spam
-from runner.errors import BadInput
+from runner.errors import BadInput, Doubt
 from runner.examples import is_sparse
+from runner.files import read_text
 from runner.model.prediction import Predictor
+from runner.names import joined
 
 
 def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]) -> NewRows:
@@ -32,7 +41,15 @@ def read_rows(paths: Sequence[Path], predictor: Predictor, reading: dict[str, An
         return _messages(paths, dataset.words or mail.WORDS, predictor.classes)
     if is_mail:
         raise BadInput(f"This neuron takes a table, and {paths[0]} is not one. Name a CSV file.")
-    return _tables(paths, predictor, reading)
+    try:
+        return _tables(paths, predictor, reading)
+    except Doubt as doubt:
+        options = [
+            f"--{key} {shlex.quote(as_text(value))}"
+            for one in doubt.answers
+            for key, value in one.items()
+        ]
+        raise BadInput(f"{doubt} For `neuron predict`, that is {joined(options, 'or')}.") from None
 
 
 def _refuse_options(reading: dict[str, Any]) -> None:
@@ -46,7 +63,11 @@ def _tables(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]
     found, files = [], []
     for path in paths:
         for sheet in read_file(path, None, reading["sheet"], charset=reading["charset"]):
-            found.append(predictor.read(sheet, header, reading["decimal"]))
+            sheet = _as_messages(sheet, path, predictor.layout) or sheet
+            told = header_in(sheet, predictor.layout) if predictor.layout else None
+            found.append(
+                predictor.read(sheet, told if header is None else header, reading["decimal"])
+            )
             files += [str(path)] * len(found[-1].y)
     if len(found) == 1:
         return found[0]
@@ -61,6 +82,17 @@ def _tables(paths: Sequence[Path], predictor: Predictor, reading: dict[str, Any]
         notes=[note for rows in found for note in rows.notes],
         ids={name: [one for rows in found for one in rows.ids[name]] for name in names},
     )
+
+
+def _as_messages(sheet: Sheet, path: Path, layout: Layout | None) -> Sheet | None:
+    """A plain list with a message on each line, whose spaces do not part any columns."""
+    if not (layout and sheet.delimiter == " " and text_column(layout) and not without_text(layout)):
+        return None
+    name = layout["columns"][layout["inputs"][0]["column"]]
+    lines = [line for line in read_text(path, MOST_MEGABYTES).splitlines() if line.strip()]
+    if name_key(lines[0]) == name_key(name):
+        del lines[0]
+    return from_memory(pd.DataFrame({name: lines}), sheet.source)
 
 
 def _stacked(pieces: list[Any]) -> Any:

@@ -87,7 +87,7 @@ def answer_of(result: Result) -> str:
 
 
 def blocks_of(table: TextTable) -> list[list[list[str]]]:
-    """A table's header and rows as text. One that is too wide for paper goes on in further blocks."""
+    """A table's header and rows as text. One too wide for paper goes on in further blocks."""
     lines = [
         [table.text(cell) for cell in row] for row in (table.columns, *table.rows[:MOST_TABLE_ROWS])
     ]

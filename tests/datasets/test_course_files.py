@@ -284,3 +284,38 @@ def test_the_advice_on_any_table_reads_it(kinds, data):
             return
         table = table_of(*words, *shlex.split(advice))
     assert set(table.y) == {0, 1}
+
+
+def test_an_answer_in_the_middle_is_offered_beside_a_count_at_the_end():
+    frame = pd.read_csv(save({"age": 0, "left": 2, "sex": 2, "years": 6}))
+    words = {"left": {0: "No", 1: "Yes"}, "sex": {0: "Male", 1: "Female"}}
+    frame.replace(words).to_csv("t.csv", index=False)
+    assert list(map(target_of, refused("t.csv")[1])) == ["left", "years"]
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_inputs_and_labels_as_pandas_saves_them(index):
+    x = pd.DataFrame(np.random.RandomState(0).normal(size=(20, 2)))
+    y = (x[0] > 0).astype(int)
+    if index:
+        x, y = x.add_prefix("x").sample(frac=1, random_state=0), y.rename("label")
+    x.to_csv("x.csv", index=index)
+    y.to_csv("y.csv", index=index)
+    labels = "dataset.target_path=y.csv"
+    table = opened("x.csv", labels) if index else refused("x.csv", labels)[1][0]
+    assert len(table.y) == 20 and list(table.y) == list(table.x[:, 0] > 0)
+
+
+def test_inputs_and_labels_as_two_arrays():
+    np.save("x.npy", np.arange(12.0).reshape(6, 2))
+    np.save("y.npy", [0, 1, 1, 0, 1, 0])
+    assert opened("x.npy", "dataset.target_path=y.npy").y.tolist() == [0, 1, 1, 0, 1, 0]
+
+
+def test_predict_answers_every_message_of_a_plain_list(store):
+    words = ["dataset=file", "dataset.path=messages_120.csv", "dataset.text=text"]
+    runner.run(words, track=True, analysis="none")
+    for top in ("", "text\n"):
+        new = write("new.txt", f"{top}win a free prize now\nsee you at the library\n")
+        rows = records(inside("predict", "last", new, "--format", "csv"))
+        assert [row["class"] for row in rows] == ["spam", "ham"]

@@ -82,6 +82,8 @@ def _without_ids(
         messages = [j for j in columns if spec.reader_version > 1 and ids.is_prose(frame, j)]
         del reasons[(messages or columns)[-1]]
 
+    _ask_about_messages(frame, columns, list(reasons), spec)
+
     for j in columns:
         name = frame.names[j]
         if j in reasons:
@@ -93,6 +95,23 @@ def _without_ids(
             exclude = advice.override("dataset.exclude", [advice.column(frame, j)])
             notes.append(f"{name!r} is an input; if it only numbers the rows, add {exclude}.")
     return [j for j in columns if j not in reasons]
+
+
+def _ask_about_messages(
+    frame: Frame, columns: list[int], left_out: list[int], spec: TableSpec
+) -> None:
+    """With no numbers beside them, long messages are likely to be the point of the table."""
+    has_numbers = any(holds_numbers(frame.cells[j]) for j in columns if j not in left_out)
+    if has_numbers or spec.text is not None or spec.reader_version == 1:
+        return
+    for j in left_out:
+        if ids.is_prose(frame, j, _LONG_MESSAGE):
+            column = advice.column(frame, j)
+            raise Doubt(
+                f"Column {frame.names[j]!r} of {frame.source} holds messages. dataset.text turns "
+                "their words into inputs, and dataset.exclude leaves them out.",
+                {"text": column},
+            )
 
 
 def _way_to_keep(frame: Frame, j: int, spec: TableSpec) -> str:

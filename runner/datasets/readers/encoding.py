@@ -1,7 +1,7 @@
 """Turn cells into numbers as a layout says, and tell which cells could not be."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -95,24 +95,24 @@ def with_words(x: Floats, messages: list[set[str]], words: list[str]) -> Any:
     return sparse.hstack([sparse.csr_array(x), found], format="csr")
 
 
-def respellings(frame: Frame, layout: Layout) -> list[str]:
-    """Say which classes or categories were taken for one, such as `Yes` and `yes`."""
+def respellings(frame: Frame, layout: Layout, usual: dict[tuple[int, str], str]) -> list[str]:
+    """Say which classes or categories were taken for one, such as `Yes` and `yes`.
+
+    `usual` gathers the first spelling of each, by its column and its comparable form.
+    """
     labelled = [chosen["column"] for chosen in layout["inputs"] if chosen["categories"]]
     if layout["target"] in frame.cells:
         labelled.append(layout["target"])
-    return [note for j in labelled for note in _respelt(frame, j)]
+    return [note for j in labelled for note in _respelt(frame, j, usual)]
 
 
-def _respelt(frame: Frame, j: int) -> list[str]:
+def _respelt(frame: Frame, j: int, usual: dict[tuple[int, str], str]) -> list[str]:
     codes, keys, texts = frame.labels(j)
-    spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
+    counts: Counter[tuple[str, str]] = Counter()
     for key, text, count in zip(keys, texts, np.bincount(codes[codes >= 0]), strict=False):
-        spellings[key][text] += int(count)
-    changes = []
-    for key, counts in spellings.items():
-        (usual, _), *others = counts.most_common()
-        if key is not None:
-            changes += [f"{text!r} as {usual!r} in {counted(n, 'row')}" for text, n in others]
+        if key is not None and not cells.could_be_number(text):
+            counts[text, usual.setdefault((j, key), text)] += int(count)
+    changes = [f"{a!r} as {b!r} in {counted(n, 'row')}" for (a, b), n in counts.items() if a != b]
     where = f"column {frame.names[j]!r} of {frame.source}"
     return [f"In {where}, read {listed(changes)}."] if changes else []
 

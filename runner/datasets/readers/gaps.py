@@ -121,12 +121,13 @@ def doubt_about_text(stray: Gap, can_be_categories: bool) -> Doubt:
         return Doubt(f"{problem} dataset.exclude leaves the column out.", {"exclude": [column]})
     marks = advice.override("dataset.missing_marks", texts)
     remedy = f"Mend it, or count it as empty with {marks}"
-    if not can_be_categories or len(stray.frame.distinct(stray.column)[1]) > _FEW:
+    values = len(stray.frame.distinct(stray.column)[1])
+    if not can_be_categories or values > _FEW:
         return Doubt(f"{problem} {remedy}.", {"missing_marks": texts})
     categorical = advice.override("dataset.categorical", [column])
     remedy += f", or read the column as categories with {categorical}"
-    is_range = all(map(cells.is_range, texts))
-    answer = {"categorical": [column]} if is_range else {"missing_marks": texts}
+    is_a_value = all(map(cells.is_range, texts)) or (values <= 5 and stray.rows.sum() > 3)
+    answer = {"categorical": [column]} if is_a_value else {"missing_marks": texts}
     return Doubt(f"{problem} {remedy}.", answer)
 
 

@@ -71,6 +71,8 @@ class Head:
         """The row of names, if there is one, and the first row of data."""
         wide = [i for i in self.rows if 2 * self.filled[i] > self.width]
         wide = [i for i in wide if not self._is_comment(i) and not self._is_title(i)]
+        if self.width == 2 and len(self.cells[0]) == 2 > self.filled[0] and self.cells[0][1]:
+            wide.insert(0, 0)  # pandas gives the index beside a single column no name
         first = wide[0] if wide else self.rows[0]
         above_data = list(itertools.takewhile(self._stands_out, wide))
         all_words = [i for i in above_data if not self._fits_in(i)]
@@ -87,11 +89,13 @@ class Head:
         if header:
             return first, self._data_below(first)
         if above_data or self._numbers_columns(first):
+            fits = self._fits(first)
+            has_names = self._numbers_columns(first) or 2 * sum(fits) <= len(fits)
             raise Doubt(
                 f"{self.source}, row {first + 1} ({', '.join(self.cells[first][:6])}) could be "
                 "names or data. Add dataset.header=true or dataset.header=false.",
-                {"header": True},
-                {"header": False},
+                {"header": has_names},
+                {"header": not has_names},
             )
         return None, next(i for i in self.rows if i == first or self._is_short_data(i))
 

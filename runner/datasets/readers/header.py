@@ -28,7 +28,9 @@ def settle_header(sheet: Sheet, header: bool | None, decimal: str | None) -> Fra
     notes = list(sheet.notes)
     skipped = [i + 1 for i in head.rows if i < start and i != name_row]
     if skipped:
-        notes.append(f"Skipped the text above the data, in row {listed(skipped)}.")
+        notes.append(
+            f"Skipped the text above the data of {sheet.source}, in row {listed(skipped)}."
+        )
     body, mark = _read_body(sheet, start, mark or _decimal_mark(head.cells[start:], sheet))
     if names and sheet.delimiter:
         body = _with_messages_whole(sheet, body, names, notes)

@@ -1,5 +1,6 @@
 """Labels in a file of their own: one for each row of the inputs, or beside each row's id."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,8 +13,15 @@ from runner.errors import BadInput
 Settle = Callable[[Sheet, bool | None, str | None], Frame]
 
 
-def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str) -> Frame:
-    """The labels of so many rows. Their number shows whether the file starts with a name."""
+def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str, has_header: bool = True) -> Frame:
+    """The labels of so many rows. Their number shows whether the file starts with a name.
+
+    `of` names the file of inputs, and `has_header` says whether that has one.
+    """
+    with contextlib.suppress(BadInput):
+        plain = settle(sheet, None, None)
+        if len(plain.cells) == rows:  # an array's columns have only made-up names
+            return replace(plain, has_header=False) if sheet.matrix is not None else plain
     whole = settle(sheet, False, None)
     if len(whole.cells) == 1 and len(whole.names) == rows > 1:  # all on one line
         upright = pd.DataFrame({0: whole.cells.iloc[0].to_numpy()}, range(1, rows + 1))
@@ -22,7 +30,8 @@ def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str) -> Frame:
         return whole
     last = len(whole.names) - 1
     codes, _ = whole.distinct(last)
-    if len(codes) == rows + 1 and sheet.names is None and codes[0] not in codes[1:]:
+    is_name = codes[0] not in codes[1:] or (has_header and _is_numbered(whole))
+    if len(codes) == rows + 1 and sheet.names is None and is_name:
         return settle(sheet, True, None)
     raise BadInput(
         f"{sheet.source} has {len(whole.cells):,} rows, and {of} has {rows:,} rows of inputs. "
@@ -30,10 +39,19 @@ def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str) -> Frame:
     )
 
 
+def _is_numbered(frame: Frame) -> bool:
+    """Whether the first row reads 0, 1, 2, as pandas heads columns that have no names."""
+    return not frame.has_header and frame.cells.iloc[0].tolist() == list(range(len(frame.names)))
+
+
+def are_headed_by_pandas(frame: Frame, labels: Frame) -> bool:
+    return len(frame.names) > 1 and _is_numbered(frame) and _is_numbered(labels)
+
+
 def only_labels(labels: Frame) -> Frame:
     """The frame cut down to its last column."""
     last = len(labels.names) - 1
-    name = labels.names[last] if labels.is_named(last) else "y"
+    name = labels.names[last] if labels.has_header else "y"
     return replace(labels, cells=labels.cells[[last]].set_axis([0], axis=1), names=[name])
 
 
@@ -43,6 +61,8 @@ def with_labels(frame: Frame, labels: Frame) -> Frame:
     for j, name in enumerate(labels.names[:-1]):
         if labels.has_header and frame.has_header and name_key(name) in keys:
             labels = _in_order_of(frame, keys.index(name_key(name)), labels, j)
+            note = f"Matched the labels in {labels.source} to their rows by {name!r}."
+            frame = replace(frame, notes=[*frame.notes, note])
         elif j > 0 or not labels.cells[j].is_unique:
             raise BadInput(
                 f"{labels.source} has {len(labels.names)} columns. Keep only the labels, and "
@@ -50,7 +70,7 @@ def with_labels(frame: Frame, labels: Frame) -> Frame:
             )
     labels = only_labels(labels)
     name = labels.names[0]
-    if name_key(name) in keys and labels.has_header:
+    if name_key(name) in keys and labels.has_header and not name.isdigit():
         raise BadInput(
             f"{frame.source} has a column {name!r} already. Remove it, or dataset.target_path."
         )

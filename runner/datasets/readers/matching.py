@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from runner.datasets.readers import cells
+from runner.datasets.readers.formats.sheet import Sheet
 from runner.datasets.readers.frame import INDEX_NAME, Frame, name_key
 from runner.datasets.readers.layout import Layout
 from runner.datasets.readers.target import is_target_name
@@ -49,3 +51,18 @@ def _with_target_renamed(frame: Frame, layout: Layout) -> Frame:
     if len(aliases) != 1 or name_key(target) in map(name_key, frame.names):
         return frame
     return replace(frame, names=[target if name in aliases else name for name in frame.names])
+
+
+def header_in(sheet: Sheet, layout: Layout) -> bool | None:
+    """Whether a further file starts with names, as far as the training file can tell."""
+    wanted = {name_key(layout["columns"][chosen["column"]]) for chosen in layout["inputs"]}
+    rows = [{name_key(cell) for cell in row} - {""} for row in sheet.head[:1]]
+    if not rows or any(not c["categories"] and "words" not in c for c in layout["inputs"]):
+        return None  # numbers tell by themselves
+    if layout["named"] and wanted & rows[0]:
+        return True
+    known = {key for chosen in layout["inputs"] for key in chosen["categories"] or ()}
+    has_text = any("words" in chosen for chosen in layout["inputs"])
+    first = [cells.tidy(cell) for cell in sheet.head[0]]
+    is_data = any(cells.label_key(cell) in known or (has_text and " " in cell) for cell in first)
+    return False if is_data else None

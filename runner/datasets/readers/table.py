@@ -10,10 +10,15 @@ from runner.datasets.readers import columns, encoding, gaps, matrices
 from runner.datasets.readers.classes import choose_classes
 from runner.datasets.readers.encoding import UNLABELLED, Encoded
 from runner.datasets.readers.formats import Sheet
-from runner.datasets.readers.frame import Frame, widen
+from runner.datasets.readers.frame import Frame, holds_numbers, widen
 from runner.datasets.readers.giveaways import giveaway_notes
 from runner.datasets.readers.header import settle_header
-from runner.datasets.readers.label_files import only_labels, read_labels, with_labels
+from runner.datasets.readers.label_files import (
+    are_headed_by_pandas,
+    only_labels,
+    read_labels,
+    with_labels,
+)
 from runner.datasets.readers.layout import Layout, feature_names, text_column, without_text
 from runner.datasets.readers.matching import matched
 from runner.datasets.readers.questions import raise_together
@@ -119,16 +124,29 @@ class TableReader:
         layout = Layout(columns=frames[0].names, named=True, target=0, labels={}, inputs=[])
         return Columns(frames, layout)
 
-    def _frame(self, source: Source, spec: TableSpec) -> Frame:
+    def _frame(self, source: Source, spec: TableSpec, likely_header: bool | None = None) -> Frame:
         header, decimal = getattr(spec, "header", None), getattr(spec, "decimal", None)
-        frame = self._settle(source.sheet, header, decimal)
+        frame = self._settle(source.sheet, likely_header if header is None else header, decimal)
         if source.labels is None:
             return frame
-        labels = read_labels(source.labels, self._settle, len(frame.cells), frame.source)
+        labels = read_labels(
+            source.labels, self._settle, len(frame.cells), frame.source, frame.has_header
+        )
+        if header is None and source.sheet.names is None and are_headed_by_pandas(frame, labels):
+            raise Doubt(
+                f"The first rows of {frame.source} and {labels.source} could be data, or the "
+                "numbers that pandas gives to columns with no names. dataset.header says which.",
+                {"header": True},
+                {"header": False},
+            )
         return with_labels(frame, labels)
 
     def _columns(self, sources: list[Source], spec: TableSpec, notes: list[str]) -> Columns:
-        frames = [self._frame(source, spec) for source in sources]
+        frames = [self._frame(sources[0], spec)]
+        # Among words alone, a first row can look like names. It is not, if the first file has none.
+        is_all_words = not any(holds_numbers(frames[0].cells[j]) for j in frames[0].cells)
+        header = False if is_all_words and not frames[0].has_header else None
+        frames += [self._frame(source, spec, header) for source in sources[1:]]
         if all(source.sheet.omits_zeros for source in sources):
             names = [name for frame in frames for name in frame.names]
             frames = [widen(frame, names) for frame in frames]
@@ -196,8 +214,9 @@ def _encode(
     if empty and spec.missing == "refuse":
         raise gaps.doubt_about_empty_cells(empty, len(layout["inputs"]))
 
+    spellings: dict[tuple[int, str], str] = {}
     for frame, (y, unlabelled), one in zip(frames, targets, encoded, strict=True):
-        notes += encoding.respellings(frame, layout)
+        notes += encoding.respellings(frame, layout, spellings)
         if unlabelled.rows.any():
             rows = counted(int(unlabelled.rows.sum()), "row")
             notes.append(f"Dropped {rows} of {frame.source} with no class in {unlabelled.name}.")

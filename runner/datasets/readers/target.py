@@ -12,6 +12,7 @@ from runner.names import joined
 
 _NAME_WORDS = {"label", "labels", "class", "classes", "target", "targets", "y"}
 _WHOLE_NAMES = {"outcome", "diagnosis", "survived", "spam", "is spam"}
+_SEXES = {"male", "female", "man", "woman", "men", "women", "boy", "girl"}
 _MOST_CLASSES = 30
 _MOST_CANDIDATES = 4
 
@@ -84,7 +85,8 @@ def _weigh(frame: Frame, free: list[int], others: list[Frame]) -> int:
         raise _question(frame, named, last)
     if named:
         likely = [first] if first not in named and _has_two_values(frame, first) else []
-        raise _question(frame, [*named, last, *likely], last)
+        candidates = sorted([*named, last], key=lambda j: not _has_two_values(frame, j))
+        raise _question(frame, [*candidates, *likely], last)
 
     if _has_two_values(frame, last):
         if by_name:  # perhaps amounts to predict, and the last column only an input
@@ -93,14 +95,20 @@ def _weigh(frame: Frame, free: list[int], others: list[Frame]) -> int:
             raise _question(frame, [first, last], last)
         return last
 
-    candidates = [j for j in dict.fromkeys((first, last)) if _could_be_classes(frame, j)]
-    if candidates == [first] and ids.is_prose(frame, last):
+    ends = [j for j in dict.fromkeys((last, first)) if _could_be_classes(frame, j)]
+    if ends == [first] and ids.is_prose(frame, last):
         return first
-    if not candidates:
+    if first in ends and _has_two_values(frame, first) and not _has_a_twin(frame, first, free):
+        ends.reverse()
+    # Small whole numbers at the end may be a count, and then the answer may stand anywhere.
+    candidates = ends
+    if not ends:
         candidates = [j for j in free if _has_two_values(frame, j)]
+    elif holds_numbers(frame.cells[last]) and frame.has_header:
+        answers = [j for j in free if j not in ends and _is_a_pair_of_words(frame, j)]
+        candidates = answers + ends if ends == [last] else ends + answers
     if candidates in ([], [last]):
         return last
-    candidates.sort(key=lambda j: not _has_two_values(frame, j))
     raise _question(frame, candidates, last)
 
 
@@ -147,13 +155,27 @@ def _could_be_classes(frame: Frame, j: int) -> bool:
     return bool((values % 1 == 0).all() and np.ptp(values) < 2 * len(values))
 
 
+def _is_a_pair_of_words(frame: Frame, j: int) -> bool:
+    """Whether it holds two words, such as yes and no, that are not a person's sex."""
+    if holds_numbers(frame.cells[j]) or not _has_two_values(frame, j):
+        return False
+    return all(len(word) > 1 and word not in _SEXES for word in _values(frame, j))
+
+
+def _has_a_twin(frame: Frame, j: int, free: list[int]) -> bool:
+    """Whether the next columns hold the same values, as a row of yes-or-no inputs does."""
+    return sum(set(_values(frame, k)) == set(_values(frame, j)) for k in free[:8]) > 3
+
+
 def _is_odd_one_out(frame: Frame, first: int, free: list[int]) -> bool:
-    """Whether the last of many unnamed columns is just like all the others, except the first."""
+    """Whether, of many columns with no names, the first looks more like classes than the last."""
     if frame.has_header or len(free) < 8 or not _could_be_classes(frame, first):
         return False
     usual = set(_values(frame, free[-1]))
+    if set(_values(frame, first)) == usual or _has_a_twin(frame, first, free):
+        return False
     is_like_last = (set(_values(frame, j)) == usual for j in free if j > first)
-    return set(_values(frame, first)) != usual and all(is_like_last)
+    return _is_a_pair_of_words(frame, first) or all(is_like_last)
 
 
 def _question(frame: Frame, candidates: list[int], doubtful: int) -> Doubt:

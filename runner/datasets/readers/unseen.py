@@ -33,6 +33,8 @@ def read_columns(
     """`missing` says what becomes of empty cells. With `fill` they pass as NaN."""
     notes, found_ids = list(frame.notes), _ids(frame, layout)
     if omits_zeros and all(re.fullmatch(r"x\d+|y", name) for name in layout["columns"]):
+        extra = [j for j, name in enumerate(frame.names) if name not in layout["columns"]]
+        notes += _unknown_features(int(np.count_nonzero(frame.cells[extra])))
         frame = widen(frame, layout["columns"])
     used = [chosen["column"] for chosen in layout["inputs"]]
     frame = gaps.with_marks_emptied(matched(frame, layout), layout.get("missing_marks"), used)
@@ -51,7 +53,7 @@ def read_columns(
         x = encoding.with_words(x, encoding.messages_in(frame, text["column"]), text["words"])
     if layout["target"] in frame.cells:
         y, _ = encoding.encode_target(frame, layout)
-    notes += encoding.respellings(frame, layout)
+    notes += encoding.respellings(frame, layout, {})
     kept = np.delete(np.arange(len(y)), gaps.settle(encoded.empty, missing, notes))
     if not len(kept):
         raise BadInput(f"{notes[-1]} That leaves none. Fill in those cells.")
@@ -64,13 +66,17 @@ def read_columns(
 def read_matrix(sheet: Sheet, layout: Layout, features: tuple[str, ...], shape: Any) -> NewRows:
     """Read images or sparse rows for a neuron that was trained on such."""
     x, notes = matrices.as_features(sheet, features, shape), list(sheet.notes)
-    if sheet.omits_zeros and (unknown := sheet.matrix.nnz - x.nnz):
-        cells_left = counted(unknown, "value")
-        notes.append(f"Left out {cells_left} of features that the training data does not have.")
+    if sheet.omits_zeros:
+        notes += _unknown_features(sheet.matrix.nnz - x.nnz)
     y = np.full(x.shape[0], UNLABELLED, np.uint8)
     if sheet.labels is not None:
         y, _ = encoding.encode_target(matrices.frame_of_labels(sheet), layout)
     return NewRows({"row": list(range(1, len(y) + 1))}, x, y, notes=notes)
+
+
+def _unknown_features(values: int) -> list[str]:
+    note = f"Left out {counted(values, 'value')} of features that the training data does not have."
+    return [note] if values else []
 
 
 def _ids(frame: Frame, layout: Layout) -> dict[str, list[str]]:

@@ -60,7 +60,7 @@ def test_as_the_clean_file(read, spelling, header):
 def test_a_row_of_units_is_skipped_with_a_word(read, units):
     table = read(f"{HEADER}{units}\n{BODY}")
     assert (table.features, table.x.tolist()) == (("größe", "b"), X)
-    assert "Skipped the text above the data, in row 2." in table.notes
+    assert "Skipped the text above the data of table.csv, in row 2." in table.notes
 
 
 def test_numpys_header(read):

@@ -62,7 +62,13 @@ def read_file(
             else:
                 content, notes = to_utf8(file.content, path, charset)
                 kind = kind or _text_format(content)
-                sheets = [replace(_TEXT_READERS[kind](content, source), notes=notes)]
+                sheets = [
+                    replace(
+                        _TEXT_READERS[kind](content, source),
+                        notes=notes,
+                        has_guessed_charset=bool(notes),
+                    )
+                ]
     except BadInput:
         raise
     except Exception as error:  # each library has its own errors for a damaged file

@@ -76,6 +76,11 @@ def _as_array(values: Any, source: str) -> Any:
 def _as_labels(y: Any, x_shape: tuple[int, ...], source: str) -> Any:
     """The classes as a flat array, from a flat one, a row or a column."""
     labels = _as_array(y, source)
+    if labels.ndim == 2 and labels.shape[0] == x_shape[0] and min(labels.shape) > 1:
+        raise BadInput(
+            f"{source} has {labels.shape[1]:,} columns in y. Give one class in y for each row; "
+            "y.argmax(axis=1) turns one-hot rows into classes."
+        )
     size = math.prod(labels.shape)
     if size != x_shape[0] or max(labels.shape, default=1) != size:
         remedy = "Give one class in y for each row."

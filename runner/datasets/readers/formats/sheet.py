@@ -36,6 +36,7 @@ class Sheet:
     # As `body`, for the column at a given position, with its cells as the file spells them.
     typed: "Callable[[int, int], pd.Series[Any]] | None" = None
     notes: tuple[str, ...] = ()
+    has_guessed_charset: bool = False
 
 
 def named_sheet(frame: pd.DataFrame, source: str) -> Sheet:
