@@ -34,7 +34,10 @@ def test_a_short_run_shows_every_update():
 @pytest.mark.parametrize("epochs", [1001, 2000, 2500])  # not every epoch is remembered
 def test_a_long_run_is_thinned_and_still_ends_on_its_last_weights(epochs, keep):
     found = moves(result_of("or", activation="sigmoid", epochs=epochs, keep=keep))
-    assert len(found.weights) == len(found.labels) == len(found.rows) <= MOST_MOVES + 2
-    assert found.labels[-1] == f"end of epoch {epochs}" != found.labels[-2]
+    assert len(found.weights) == len(found.labels) == len(found.rows) <= MOST_MOVES + 3
+    end = -2 if keep == "average" else -1  # the average comes after it
+    assert found.labels[end] == f"end of epoch {epochs}" != found.labels[end - 1]
     last = result_of("or", activation="sigmoid", epochs=epochs).weights_and_bias
-    assert found.weights[-1].tolist() == last.tolist()
+    assert found.weights[end].tolist() == last.tolist()
+    kept = result_of("or", activation="sigmoid", epochs=epochs, keep=keep).weights_and_bias
+    assert found.weights[-1].tolist() == kept.tolist()
