@@ -1,10 +1,15 @@
-"""Run a function from the user's own Python file, with errors that point at the user's line."""
+"""Run a user's function, from a file or passed from Python, with errors that point at its line."""
 
 import ast
+import contextlib
 import functools
 import importlib.util
 import inspect
+import re
+import secrets
+import textwrap
 import traceback
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,36 +38,102 @@ _GENERATORS = {
 }
 
 
+class GivenFunction:
+    """A function that was passed from Python. While this object lives, `path` leads to it.
+
+    So a spec names it as it names a file. No two share a path: the same text may close over
+    other values.
+    """
+
+    def __init__(self, function: Callable[..., Any], path: str | None = None) -> None:
+        inner = function.func if isinstance(function, functools.partial) else function
+        self.function = function
+        self.name = re.sub(r"\W", "", getattr(inner, "__name__", type(inner).__name__))
+        self.path = path or f"{self.name}@{secrets.token_hex(4)}"
+        self.source = f"# Python does not have the text of {self.name}.\n"
+        with contextlib.suppress(OSError, TypeError):
+            self.source = textwrap.dedent(inspect.getsource(inner))
+        _given[self.path] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, as in a pickled estimator, answers to the same path."""
+        return _given_again, (self.function, self.path)
+
+
+def _given_again(function: Callable[..., Any], path: str) -> GivenFunction:
+    return _given.get(path) or GivenFunction(function, path)
+
+
+_given: weakref.WeakValueDictionary[str, GivenFunction] = weakref.WeakValueDictionary()
+
+
+def is_given(path: str) -> bool:
+    """Tell whether a setting such as neuron.file stands for a function passed from Python."""
+    return bool(re.fullmatch(r"\w*@[0-9a-f]{8}", path))
+
+
+def not_stored(path: str) -> BadInput:
+    return BadInput(
+        f"This run's function {path.partition('@')[0]} came from Python and was not stored. Save "
+        "it in a file with all that it needs, as update for a rule or activate for an activation. "
+        "Then run again with neuron=custom neuron.file=FILE, or activation=custom "
+        "activation.file=FILE."
+    )
+
+
+def _find_given(path: str) -> GivenFunction:
+    if path not in _given:
+        raise not_stored(path)
+    return _given[path]
+
+
 @dataclass(frozen=True)
 class UserFunction:
-    path: str
-    source: str
+    path: str  # for a function that was passed from Python, its name
+    source: str | None  # of its file, if it came from one
     function: Callable[..., Any]
 
     def __call__(self, *arguments: Any) -> Any:
         try:
             return self.function(*arguments)
         except (Exception, SystemExit) as error:
+            if self.source is None:
+                raise Failure(_describe_given(error, self.path)) from None
             raise Failure(_describe(error, self.path, self.source)) from None
 
 
 def read_source(path: str) -> str:
+    if is_given(path):
+        return _find_given(path).source
     return read_text(Path(path), most_megabytes=1).replace("\r\n", "\n")
 
 
 def load_function(path: str, name: str, parameters: tuple[str, ...]) -> UserFunction:
-    """Execute the file afresh, so that no two callers share its globals. Call it `isolated`."""
-    source = read_source(path)
+    """Get a user's function, and check that it takes these parameters. Call it `isolated`."""
+    listed = ", ".join(parameters)
+    if is_given(path):
+        given = _find_given(path)
+        found = UserFunction(given.name, None, given.function)
+        problem = f"The function {given.name} must take ({listed}). Change its parameters."
+    else:
+        source = read_source(path)
+        found = UserFunction(path, source, _executed(source, path).get(name, NotImplemented))
+        problem = f"{path} must define a function {name}({listed})."
+    try:
+        inspect.signature(found.function).bind(*parameters)
+    except (TypeError, ValueError):
+        raise BadInput(problem) from None
+    return found
+
+
+def _executed(source: str, path: str) -> dict[str, Any]:
+    """Execute the file afresh, so that no two callers share its globals."""
     namespace: dict[str, Any] = {"__name__": __name__, "__file__": path}
     try:
         exec(_compiled(source, path), namespace)
     except (Exception, SystemExit) as error:
         raise BadInput(_describe(error, path, source)) from None
-    try:
-        inspect.signature(namespace[name]).bind(*parameters)
-    except (KeyError, TypeError, ValueError):
-        raise BadInput(f"{path} must define a function {name}({', '.join(parameters)}).") from None
-    return UserFunction(path, source, namespace[name])
+    return namespace
 
 
 @functools.lru_cache(maxsize=32)
@@ -72,6 +143,8 @@ def _compiled(source: str, path: str) -> CodeType:
 
 def is_self_contained(path: str) -> bool:
     """Tell whether a file's text and the seed settle all that it does. In doubt, they do not."""
+    if is_given(path):  # it can read any variable around it
+        return False
     try:
         tree = ast.parse(read_source(path))
     except (BadInput, SyntaxError, ValueError):
@@ -112,3 +185,13 @@ def _describe(error: BaseException, path: str, source: str) -> str:
     line = numbers[-1] if numbers and numbers[-1] else 1
     code = "".join(source.split("\n")[line - 1 : line]).strip()
     return f"{path}, line {line}: {type(error).__name__}: {reason}\n    {code}"
+
+
+def _describe_given(error: BaseException, name: str) -> str:
+    """Point at the last line that ran in the function's own file or notebook cell."""
+    what = f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is our call
+    if not frames:
+        return f"{name}: {what}"
+    last = [frame for frame in frames if frame.filename == frames[0].filename][-1]
+    return f"{name}, line {last.lineno}: {what}\n    {last.line}".rstrip()

@@ -24,6 +24,7 @@ from runner.runs import stored
 from runner.tracking import artifacts
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location
+from runner.user_code import is_given, not_stored
 
 _FOLDERS = re.compile(r"(?<![\w.)\]])(?:[A-Za-z]:)?(?:[/\\][^/\\:,'\"\n]+)+[/\\]")
 
@@ -141,6 +142,8 @@ class _Packer:
     def _pack(self, run: FinishedRun, document: ResultFile, section: str, name: str) -> str | None:
         values, provenance = document["config"][section], document["provenance"]
         path, is_code = values[name], name == "file"
+        if is_code and is_given(path):
+            raise not_stored(path)
         if values["name"] == "fashion":
             return None  # every copy has the same hash
         words = values.get("words")

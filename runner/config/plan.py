@@ -1,5 +1,6 @@
 """A command's overrides become its jobs, all validated before any of them runs."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -57,8 +58,12 @@ def make_plan(
     folders: tuple[Path, ...] = (),
     values: Sequence[Axis] = (),
     given: Given | None = None,
+    variants: Sequence[Grid] = ({},),
 ) -> Plan:
-    """`values` are further overrides, from Python, that need no parsing; `given` is its data."""
+    """`values` are further overrides, from Python, that need no parsing; `given` is its data.
+
+    Each of its `variants` is laid over the whole command in turn.
+    """
     axes = [*parse_axes(overrides, folders), *values]
     command = {axis.key: axis for axis in axes}
     if given is not None and command.setdefault("dataset", _ARRAYS) != _ARRAYS:
@@ -69,10 +74,11 @@ def make_plan(
     fixed = _take_fixed(command)
 
     grids: list[Grid] = []
-    for name in experiments:
-        own, declares_sweep = _own_grids(composer, {"experiment": name} | _first(command) | fixed)
+    for name, variant in itertools.product(experiments, variants):
+        whole = command | variant
+        own, declares_sweep = _own_grids(composer, {"experiment": name} | _first(whole) | fixed)
         multirun = multirun or declares_sweep
-        grids += [{"experiment": Axis("experiment", (name,))} | grid | command for grid in own]
+        grids += [{"experiment": Axis("experiment", (name,))} | grid | whole for grid in own]
     for axis in axes:
         if axis.is_sweep and not multirun:
             raise BadInput(
@@ -85,7 +91,7 @@ def make_plan(
     settings = _command_settings(composer, data, grids, fixed, experiment)
     plan = Plan(resolve_options(settings[0]), multirun, experiment=experiment)
     plan.expectations = tuple(e for one in settings for e in parse_expectations(one.get("expect")))
-    plan.is_altered = bool(command)
+    plan.is_altered = bool(command) or any(variants)
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
     plan.free = settings[0].get("free")
     plan.launcher = launcher_of(settings[0]["hydra"])

@@ -5,13 +5,16 @@ import itertools
 import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from runner.datasets.base import Table, TableSpec, dataset
-from runner.errors import BadInput, Inapplicable
+from runner.datasets.base import TEST, Table, TableSpec, dataset
+from runner.errors import BadInput, Doubt, Inapplicable
 from runner.isolation import isolated
 from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
 from runner.user_code import load_function
+
+if TYPE_CHECKING:
+    from runner.datasets.readers.formats import Sheet
 
 FORMATS = ("text", "excel", "arff", "libsvm", "npz", "matlab", "hdf5")
 
@@ -20,13 +23,43 @@ FORMATS = ("text", "excel", "arff", "libsvm", "npz", "matlab", "hdf5")
 class OwnTable(TableSpec):
     """Its readers are imported late, which spares the other datasets pandas."""
 
-    def read_memory(self, data: Any, source: str) -> Table:
+    def read_memory(self, data: Any, source: str, test: Any = None) -> Table:
+        """The table of a DataFrame or a pair (x, y), with any test rows in the same form."""
         from runner.datasets.readers.formats import from_memory
         from runner.datasets.readers.questions import in_one_round
         from runner.datasets.readers.table import Source, TableReader
 
         sources = [Source(from_memory(data, source))]
-        return in_one_round(functools.partial(TableReader().read, sources), self)
+        if test is not None:
+            sheet = from_memory(test, "The test data")
+            names = _test_names(sheet, sources[0].sheet, test)
+            sources.append(Source(replace(sheet, names=names, part=TEST)))
+
+        def read(spec: OwnTable) -> Table:
+            try:
+                return reader.read(sources, spec)
+            except Doubt as doubt:
+                if {"test_path": None} not in doubt.answers:
+                    raise
+                raise BadInput(
+                    "The test data lacks the column of classes, so it cannot score a neuron. Add "
+                    "that column, or train without it and then call predict on its rows."
+                ) from None
+
+        reader = TableReader()
+        return in_one_round(read, self)
+
+
+def _test_names(test: "Sheet", training: "Sheet", given: Any) -> list[str]:
+    """Name what has no names of its own after the training data: an array's columns, and y."""
+    names, trained = list(test.names or ()), training.names or []
+    x = given[0] if isinstance(given, tuple) else given
+    is_alike = len(names) == len(trained) and test.ends_in_target == training.ends_in_target
+    if is_alike and not hasattr(x, "columns"):
+        return trained
+    if test.ends_in_target and training.ends_in_target:
+        names[-1] = trained[-1]
+    return names
 
 
 @dataset("file")
@@ -113,7 +146,8 @@ class Custom(OwnTable):
 class Given:
     """Data from a Python caller. Two specs are equal only if they hold the very same object."""
 
-    data: Any
+    data: Any  # a DataFrame or a pair (x, y); or a Table, which is taken as it is
+    test: Any = None
 
 
 @dataset("arrays")
@@ -127,4 +161,6 @@ class Arrays(OwnTable):
                 "dataset=arrays is data passed to runner.run(data=...) in Python, and is not "
                 "stored. Save it to a file and use dataset=file."
             )
-        return self.read_memory(self.given.data, "data")
+        if isinstance(self.given.data, Table):
+            return self.given.data
+        return self.read_memory(self.given.data, "data", self.given.test)

@@ -9,7 +9,6 @@ import numpy as np
 from runner.config.spec import resolve
 from runner.datasets.base import numbered_features
 from runner.datasets.fashion import PIXELS
-from runner.datasets.readers.layout import Layout
 from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Floats, Inputs, Labels
@@ -18,16 +17,29 @@ from runner.model.result_file import ResultFile, check_unchanged
 from runner.names import listed
 from runner.neurons.fast import parts
 from runner.neurons.specs import Learner
-from runner.user_code import read_source
+from runner.user_code import is_given, read_source
 
 if TYPE_CHECKING:
     from runner.datasets.readers.unseen import NewRows
+    from runner.model.row_reader import RowReader
 
 
 def model_of(learner: Learner, layer: Floats, seed: int = 0) -> Model:
     """Give a learner's activation these weights, with the bias last and a row for each neuron."""
     decision = learner.threshold, learner.cut, learner.fires_at_tie
     return Model(layer, *decision, parts.dot_products, partial(parts.outputs, learner, seed=seed))
+
+
+def _raw_features(document: ResultFile) -> tuple[str, ...]:
+    inputs = document["inputs"]
+    if inputs["image_shape"] and inputs["layout"]:  # the user's own images
+        return numbered_features(math.prod(inputs["image_shape"]))
+    return tuple(inputs["features"] or PIXELS)
+
+
+def weight_names(document: ResultFile) -> tuple[str, ...]:
+    """The name of each weight's feature, products included."""
+    return Transform.from_dict(document["scaler"]).names(_raw_features(document))
 
 
 class Predictor:
@@ -40,9 +52,7 @@ class Predictor:
         inputs = document["inputs"]
         self.classes: tuple[str, str] = (inputs["classes"][0], inputs["classes"][1])
         self.image_shape, self.layout = inputs["image_shape"], inputs["layout"]
-        self.features: tuple[str, ...] = tuple(inputs["features"] or PIXELS)
-        if self.image_shape and self.layout:  # the user's own images
-            self.features = numbered_features(math.prod(self.image_shape))
+        self.features = _raw_features(document)
         # The compiled code trusts the number of weights.
         if layer.shape != (1, len(self.transform.names(self.features)) + 1):
             raise ValueError("its weights do not fit its inputs")
@@ -54,16 +64,9 @@ class Predictor:
     def description(self) -> dict[str, Any]:
         """Return all that `tracking.served` needs."""
         learner = self.learner
-        columns: list[dict[str, Any]] = [{"name": n, "categories": None} for n in self.features]
-        if layout := self.layout:
-            columns = [
-                {"name": layout["columns"][one["column"]], **one} for one in layout["inputs"]
-            ]
+        is_file = learner.activation.file and not is_given(learner.activation.file)
         return {
-            "columns": None if self.image_shape or not columns else columns,
-            "width": len(self.features),
-            "is_fashion": bool(self.image_shape) and not layout,
-            "missing_marks": layout.get("missing_marks", []) if layout else [],
+            "reading": self._reading(),
             "scaler": self.transform.as_dict(),
             "layer": self.model.layer.tolist(),
             "threshold": learner.threshold,
@@ -71,8 +74,7 @@ class Predictor:
             "fires_at_tie": learner.fires_at_tie,
             "activation": learner.activation.name,
             "k": learner.k,
-            "own_activation": self._activation_source,
-            "classes": self.classes,
+            "own_activation": self._activation_source if is_file else None,
         }
 
     def respond(self, x: Inputs, divisor: int = 1) -> tuple[Floats, Floats, Labels]:
@@ -84,39 +86,31 @@ class Predictor:
             )
         return self.model.respond(x, self.transform, divisor)
 
-    def read(
-        self,
-        sheet: Any,
-        header: bool | None = None,
-        decimal: str | None = None,
-        whole: bool = False,
-    ) -> "NewRows":
-        """A sheet's rows, with columns matched by name. With `whole`, none may be dropped."""
-        from runner.datasets.readers import unseen  # they bring pandas, which a run can do without
+    def read(self, sheet: Any, header: bool | None = None, decimal: str | None = None) -> "NewRows":
+        """A sheet's rows, with columns matched by name."""
         from runner.datasets.readers.header import settle_header
 
-        layout, dataset = self.layout, self.spec.dataset
-        if layout and not layout["inputs"] and sheet.matrix is not None:
-            return unseen.read_matrix(sheet, layout, self.features, self.image_shape)
-        if not (layout and layout["inputs"]):
-            width, (negative, positive) = len(self.features), self.classes
-            layout = Layout(
-                columns=[*self.features, self.target_name],
-                target=width,
-                labels=layout["labels"]
-                if layout
-                else {"0": 0, "-1": 0, "1": 1, negative: 0, positive: 1},
-                inputs=[{"column": j, "categories": None} for j in range(width)],
-                named=not self.image_shape,
-            )
-        missing = getattr(dataset, "missing", "refuse")
-        return unseen.read_columns(
-            settle_header(sheet, header, decimal),
-            layout,
-            "refuse" if whole and missing == "drop" else missing,
-            sheet.omits_zeros,
-            by_old_rules=getattr(dataset, "reader_version", None) == 1,
-        )
+        reader = self.reader()
+        if reader.takes_whole(sheet):
+            return reader.read_matrix(sheet)
+        return reader.read_frame(settle_header(sheet, header, decimal), sheet.omits_zeros)
+
+    def reader(self) -> "RowReader":
+        from runner.model.row_reader import RowReader  # it brings pandas, which a run can spare
+
+        return RowReader(**self._reading())
+
+    def _reading(self) -> dict[str, Any]:
+        """The fields of this neuron's RowReader."""
+        return {
+            "features": self.features,
+            "classes": self.classes,
+            "target_name": self.target_name,
+            "image_shape": self.image_shape,
+            "layout": self.layout,
+            "missing": getattr(self.spec.dataset, "missing", "refuse"),
+            "by_old_rules": getattr(self.spec.dataset, "reader_version", None) == 1,
+        }
 
     @property
     def target_name(self) -> str:

@@ -7,8 +7,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from runner.files import PACKAGE, source_hash
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
@@ -18,11 +16,18 @@ from runner.tracking.location import Location
 warnings.filterwarnings("ignore", ".*(inferred as AnyType|input example was not provided)")
 
 # served.py and all that it imports of this package. A test loads a model without the package.
+_READERS = (
+    *("advice", "cells", "encoding", "frame", "gaps", "ids", "layout", "matching", "matrices"),
+    *("target", "unseen", "formats/arrays", "formats/sheet"),
+)
 CARRIED = (
-    *("errors.py", "examples.py", "files.py", "registry.py", "settings.py"),
-    *("datasets/readers/cells.py", "datasets/transform.py", "model/forward.py", "model/paper.py"),
+    *("errors.py", "examples.py", "files.py", "names.py", "registry.py", "settings.py"),
+    *("datasets/base.py", "datasets/transform.py"),
+    *(f"datasets/readers/{name}.py" for name in _READERS),
+    *("model/forward.py", "model/paper.py", "model/row_reader.py"),
     *("neurons/activations.py", "neurons/fast/exp.py", "tracking/served.py"),
 )
+_NEEDED = ("mlflow", "numpy", "pandas", "scipy")
 
 
 def _copy_code(folder: Path) -> Path:
@@ -37,16 +42,26 @@ def _copy_code(folder: Path) -> Path:
     return package
 
 
-def _signature(neuron: dict[str, Any]) -> Any:
-    from mlflow.models import ModelSignature
-    from mlflow.types.schema import AnyType, ColSpec, Schema, TensorSpec
+def _signature() -> Any:
+    """Declare only the outputs. The model checks its own inputs.
 
-    inputs: list[Any] = [TensorSpec(np.dtype("float64"), (-1, neuron["width"]))]
-    if neuron["columns"] is not None:  # as `double`, MLflow would refuse a column of integers
-        anything: Any = AnyType
-        inputs = [ColSpec(anything(), column["name"]) for column in neuron["columns"]]
+    MLflow would hold them to one form: named columns, or an array of one type and shape.
+    """
+    from mlflow.models import ModelSignature
+    from mlflow.types.schema import ColSpec, Schema
+
     outputs: list[Any] = [("double", "output"), ("long", "class"), ("string", "label")]
-    return ModelSignature(Schema(inputs), Schema([ColSpec(*column) for column in outputs]))
+    return ModelSignature(outputs=Schema([ColSpec(*column) for column in outputs]))
+
+
+def _inputs(reading: dict[str, Any]) -> dict[str, Any]:
+    """Say what the model takes, for whoever opens its MLmodel file."""
+    layout = reading["layout"]
+    if layout and layout["inputs"]:
+        return {"input_columns": [layout["columns"][one["column"]] for one in layout["inputs"]]}
+    if layout or reading["image_shape"]:
+        return {"input_shape": list(reading["image_shape"] or [len(reading["features"])])}
+    return {"input_columns": list(reading["features"])}
 
 
 @uses_store
@@ -54,6 +69,8 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
     import mlflow.pyfunc
     from mlflow.entities import LoggedModelOutput
 
+    if neuron["activation"] == "custom" and neuron["own_activation"] is None:
+        return  # it was passed from Python as a function, which only a pickle could hold
     client = connect(location)
     run = client.get_run(run_id)
     if run.outputs and run.outputs.model_outputs:  # a reused winner
@@ -72,8 +89,9 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
             str(folder),
             python_model=str(code),
             code_paths=[str(package)],
-            signature=_signature(neuron),
-            pip_requirements=[f"{n}=={metadata.version(n)}" for n in ("mlflow", "numpy", "pandas")],
+            signature=_signature(),
+            metadata=_inputs(neuron["reading"]),
+            pip_requirements=[f"{name}=={metadata.version(name)}" for name in _NEEDED],
         )
         model = client.create_logged_model(run.info.experiment_id, "model", run_id)
         client.log_model_artifacts(model.model_id, str(folder))

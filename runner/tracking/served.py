@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 from mlflow.pyfunc.model import PythonModel
 
-from runner.datasets.readers.cells import indicated, label_key, tidy, words_in
 from runner.datasets.transform import Transform
-from runner.examples import Floats, Inputs
+from runner.errors import BadInput
+from runner.examples import Floats, Inputs, is_sparse, stored
 from runner.model.forward import Model
+from runner.model.row_reader import RowReader
 from runner.neurons.activations import ACTIVATIONS
+
+_LANES = (32, 8, 1)  # of neurons/fast/vectors.py
 
 
 class ServedNeuron(PythonModel):
@@ -19,38 +22,15 @@ class ServedNeuron(PythonModel):
         self.neuron = json.loads(description)
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        neuron = self.neuron
+        neuron, reader = self.neuron, RowReader(**self.neuron["reading"])
         decision = neuron["threshold"], neuron["cut"], neuron["fires_at_tie"]
         model = Model(np.array(neuron["layer"]), *decision, dot_products, self._outputs)
-        transform = Transform.from_dict(neuron["scaler"])
-        _, outputs, classes = model.respond(self._inputs(model_input), transform)
-        labels = np.array(neuron["classes"], object)[classes]
+        x, divisor = reader.read_values(model_input), 1
+        if reader.image_shape and not reader.layout:
+            x, divisor = _fashion_pixels(x, model_input)
+        _, outputs, classes = model.respond(x, Transform.from_dict(neuron["scaler"]), divisor)
+        labels = np.array(reader.classes, object)[classes]
         return pd.DataFrame({"output": outputs, "class": classes.astype(np.int64), "label": labels})
-
-    def _inputs(self, given: Any) -> Any:
-        if self.neuron["columns"] is None:
-            x = np.asarray(given.toarray() if hasattr(given, "toarray") else given, np.float64)
-            if self.neuron["is_fashion"] and (x > 1).any():
-                raise ValueError("Pixels must run from 0 to 1. Divide them by 255.")
-            return x
-        features = []
-        for column in self.neuron["columns"]:
-            features += self._features(given[column["name"]], column)
-        return np.column_stack(features)
-
-    def _features(self, cells: "pd.Series[Any]", column: dict[str, Any]) -> list[Any]:
-        if "words" in column:
-            messages = [set(words_in(cell)) for cell in cells.fillna("")]
-            return [[float(word in message) for message in messages] for word in column["words"]]
-        marks, categories = set(map(_key, self.neuron["missing_marks"])), column["categories"]
-        if marks:
-            cells = cells.mask(cells.map(_key).isin(marks))
-        if categories is None:
-            return [cells.astype(np.float64)]
-        keys = cells.map(_key, na_action="ignore")
-        if unseen := set(keys.dropna()) - set(categories):
-            raise ValueError(f"The neuron never saw {unseen.pop()!r} in column {column['name']!r}.")
-        return [np.where(keys.isna(), np.nan, keys == one) for one in indicated(categories)]
 
     def _outputs(self, z: Floats) -> Floats:
         if self.neuron["own_activation"] is None:
@@ -61,19 +41,44 @@ class ServedNeuron(PythonModel):
         return np.array([own["activate"](value)[0] for value in z], float)
 
 
-def _key(cell: object) -> str:
-    return label_key(tidy(cell))
+def _fashion_pixels(x: Floats, given: Any) -> tuple[Inputs, int]:
+    """The pixels and their divisor. Floats run from 0 to 1, and bytes from 0 to 255."""
+    kind = np.asarray(given).dtype
+    if kind != np.uint8 and not (x > 1).any():
+        return x, 1
+    if kind.kind not in "iu" or x.min(initial=0) < 0 or x.max(initial=0) > 255:
+        raise BadInput(
+            "Pixels must be floats from 0 to 1, or whole numbers from 0 to 255. Divide them by 255."
+        )
+    return x.astype(np.uint8), 255  # JSON has no bytes, so a server gets them as integers
 
 
 def dot_products(layer: Floats, x: Inputs) -> Floats:
     """Add the products in the order of neurons/fast/vectors.py, which gives the same bits."""
-    totals, start = np.zeros((len(layer), len(x))), 0
-    for lanes in (32, 8, 1):
-        sums = np.zeros((len(layer), len(x), lanes))
-        while start + lanes <= x.shape[1]:
-            sums += layer[:, np.newaxis, start : start + lanes] * x[:, start : start + lanes]
-            start += lanes
+    rows, width = x.shape
+    lane_sums = _sparse_lane_sums if is_sparse(x) else _lane_sums
+    totals, start = np.zeros((len(layer), rows)), 0
+    for lanes in _LANES:
+        end = width - width % lanes
+        sums = lane_sums(layer[:, start:end], x[:, start:end], lanes)
         while (half := sums.shape[2] // 2) > 0:
             sums = sums[..., :half] + sums[..., half:]
         totals += sums[..., 0]
+        start = end
     return totals
+
+
+def _lane_sums(layer: Floats, x: Inputs, lanes: int) -> Floats:
+    """For each neuron and row, a sum for each lane. The columns go to the lanes in turn."""
+    sums = np.zeros((len(layer), len(x), lanes))
+    for start in range(0, x.shape[1], lanes):
+        sums += layer[:, np.newaxis, start : start + lanes] * x[:, start : start + lanes]
+    return sums
+
+
+def _sparse_lane_sums(layer: Floats, x: Inputs, lanes: int) -> Floats:
+    """As `_lane_sums`, over only the numbers that are stored."""
+    rows = x.shape[0]
+    places = np.repeat(np.arange(rows), np.diff(x.indptr)) * lanes + x.indices % lanes
+    sums = [np.bincount(places, w[x.indices] * stored(x), rows * lanes) for w in layer]
+    return np.array(sums, np.float64).reshape(len(layer), rows, lanes)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.base import TableSpec
-from runner.datasets.readers.formats import Sheet
+from runner.datasets.readers.formats.sheet import Sheet
 from runner.datasets.readers.frame import Frame
 from runner.errors import BadInput
 from runner.examples import MOST_CELLS, is_sparse, stored

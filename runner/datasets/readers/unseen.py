@@ -8,7 +8,7 @@ import numpy as np
 
 from runner.datasets.readers import cells, encoding, gaps, ids, matrices
 from runner.datasets.readers.encoding import UNLABELLED
-from runner.datasets.readers.formats import Sheet
+from runner.datasets.readers.formats.sheet import Sheet
 from runner.datasets.readers.frame import INDEX_NAME, Frame, name_key, widen
 from runner.datasets.readers.layout import Layout, text_column
 from runner.datasets.readers.matching import matched

@@ -1,0 +1,1 @@
+"""The Python interface. Start reading at calls.py."""

@@ -1,0 +1,85 @@
+"""A run or a sweep at the end of a notebook's cell: the answer, its table and its main figure."""
+
+import base64
+from collections.abc import Callable
+from importlib import resources
+from typing import TYPE_CHECKING
+
+import jinja2
+import pandas as pd
+
+from runner.analysis.finished import FinishedRun
+from runner.analysis.shares import percent
+from runner.config.params import shown_value
+from runner.errors import BadInput, Failure
+from runner.examples import PARTS
+from runner.model.result_file import ResultFile
+from runner.names import counted
+from runner.reports.builder import Report
+from runner.reports.summaries import closing_lines, summary_table
+from runner.reports.tables import TextTable, number_text
+from runner.runs.expecting import Check
+
+if TYPE_CHECKING:
+    from runner.reports.figures.named import Figures
+
+_MOST_ROWS, _MOST_WEIGHTS = 60, 12
+_METRICS = ("accuracy", "loss", "precision", "recall", "f1")
+
+
+def run_html(
+    run: FinishedRun,
+    document: ResultFile,
+    weights: "pd.Series[float]",
+    checks: list[Check],
+    figures: Callable[[], "Figures"],
+) -> str:
+    parts = [part for part in PARTS if f"{part}_accuracy" in run.metrics]
+    rows = [[part, *(run.metrics.get(f"{part}_{name}") for name in _METRICS)] for part in parts]
+    negative, positive = document["inputs"]["classes"]
+    note = f"The positive class is {positive}, against {negative}."
+    if run.has_trials:
+        note += " The scores are means over the trials."
+    tables = [TextTable(["rows", *_METRICS], rows, note)]
+    if len(weights) <= _MOST_WEIGHTS:
+        is_scaled = document["config"]["dataset"]["scale"] != "none"
+        note = "The weights are for the scaled inputs." if is_scaled else ""
+        row = ["weight", *weights.tolist(), document["bias"]]
+        tables.append(TextTable(["input", *weights.index, "bias"], [row], note))
+    return _html([_answer(run), *map(str, checks)], tables, figures)
+
+
+def _answer(run: FinishedRun) -> str:
+    neuron, data = shown_value(run.settings, "neuron"), shown_value(run.settings, "dataset")
+    epochs = f"{number_text(run.metrics['epochs'])} epochs on average"
+    if not run.has_trials:
+        epochs = counted(int(run.metrics["epochs"]), "epoch")
+    answer = f"{neuron} on {data}: {run.outcome.replace('_', ' ')} after {epochs}"
+    for part in reversed(PARTS):
+        if f"{part}_accuracy" in run.metrics:
+            return f"{answer}, with {percent(run.metrics[f'{part}_accuracy'])} {part} accuracy."
+    return f"{answer}."
+
+
+def sweep_html(report: Report, checks: list[Check], figures: Callable[[], "Figures"]) -> str:
+    lines = closing_lines(report.summary, report.comparisons)
+    return _html([*lines, *map(str, checks)], [summary_table(report.summary)], figures)
+
+
+def _html(lines: list[str], tables: list[TextTable], figures: Callable[[], "Figures"]) -> str:
+    caption = picture = omission = None
+    try:
+        if main := figures().main():
+            caption, picture = main[0], base64.b64encode(main[1]).decode()
+    except (BadInput, Failure) as reason:
+        omission = f"There is no figure. {reason}"
+    template = (resources.files(__package__) / "cell.html").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(template).render(
+        lines=lines,
+        tables=tables,
+        most_rows=_MOST_ROWS,
+        caption=caption,
+        picture=picture,
+        omission=omission,
+    )
