@@ -50,9 +50,10 @@ class GivenFunction:
         self.function = function
         self.name = re.sub(r"\W", "", getattr(inner, "__name__", type(inner).__name__))
         self.path = path or f"{self.name}@{secrets.token_hex(4)}"
-        self.source = f"# Python does not have the text of {self.name}.\n"
+        # With the path in it, stored runs of two such functions never pass for one version.
+        self.source = f"# {self.path} was passed from Python.\n"
         with contextlib.suppress(OSError, TypeError):
-            self.source = textwrap.dedent(inspect.getsource(inner))
+            self.source += textwrap.dedent(inspect.getsource(inner))
         _given[self.path] = self
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from runner.config.defaults import REGISTRIES
 from runner.config.grid import Axis, Grid, grid_from_yaml
 from runner.config.params import as_text
 from runner.config.plan import Plan, make_plan
@@ -117,22 +118,26 @@ def _variants(with_functions: dict[str, list[Any]]) -> tuple[list[Grid], list[Gi
     options: dict[str, list[dict[str, Any]]] = {}
     for group, values in with_functions.items():
         options[group] = []
+        taken = {*REGISTRIES[group], *(str(value) for value in values if not callable(value))}
         for value in values:
             if not callable(value):
                 options[group].append({group: value})
                 continue
-            function = GivenFunction(value)
-            namesakes = sum(other.name == function.name for other in functions)
-            label = f"{function.name}_{namesakes + 1}" if namesakes else function.name
-            functions.append(function)
-            options[group].append(
-                {group: "custom", f"{group}.file": function.path, f"{group}.label": label}
-            )
+            functions.append(GivenFunction(value))
+            path, label = functions[-1].path, _free_name(functions[-1].name, taken)
+            taken.add(label)
+            options[group].append({group: "custom", f"{group}.file": path, f"{group}.label": label})
     variants = []
     for combination in itertools.product(*options.values()):
         pairs = [pair for option in combination for pair in option.items()]
         variants.append({key: Axis(key, (value,)) for key, value in pairs})
     return variants, functions
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    """Tables tell functions apart by name, and every lambda has the same one."""
+    numbered = (f"{name}_{number}" for number in itertools.count(2))
+    return next(one for one in itertools.chain([name], numbered) if one not in taken)
 
 
 def _name_in(variant: Grid, group: str) -> Any:

@@ -134,10 +134,11 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise BadInput(
                     f"{key} is the parameter {parameters[key]}. Take it out of settings."
                 )
-            if key.partition(".")[0] not in _SECTIONS and key not in preparing:
+            shapes_training = key.partition(".")[0] in _SECTIONS and key != "training.trace"
+            if not shapes_training and key not in preparing:
                 raise BadInput(
                     f"{key} has no effect on a NeuronClassifier. Remove it. settings takes those "
-                    f"of the neuron, activation and training, and {', '.join(preparing)}."
+                    f"that change how the neuron learns, and {', '.join(preparing)}."
                 )
         return further
 

@@ -10,6 +10,7 @@ from typing import Any
 from runner.config.folders import GROUPS
 from runner.config.spec import RunSpec
 from runner.datasets.logic import GATES, TWO_INPUT_FUNCTIONS
+from runner.user_code import is_given
 
 Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text
@@ -54,6 +55,9 @@ def settings_in(spec: RunSpec) -> Settings:
     """The settings that tables show. Those that are null, and so not in use, are left out."""
     values = flatten(spec)
     names = {group: values.pop(f"{group}.label") or values.pop(f"{group}.name") for group in GROUPS}
+    for key in ("neuron.file", "activation.file"):
+        if is_given(values[key] or ""):  # the label names a function from Python
+            del values[key]
     return names | {key: _shortened(value) for key, value in values.items() if value is not None}
 
 

@@ -37,6 +37,15 @@ def test_a_sweep_over_functions_and_names():
     found = runner.sweep(neuron=neurons, seed=[0, 1])
     assert list(found.table.neuron) == ["lambda", "lambda_2", "my_rule", "perceptron"]
     assert [run.bias for run in found.runs] == [-6, -6, -9, -9, -15, -15, -3, -3]
+    assert "@" not in found.table.to_csv() + found.answer
+
+
+def test_a_function_with_a_built_in_name_stays_apart():
+    def perceptron(*arguments):
+        return my_rule(*arguments, 2)
+
+    found = runner.sweep(neuron=[perceptron, "perceptron"])
+    assert list(found.table.neuron) == ["perceptron_2", "perceptron"]
 
 
 def test_a_function_is_the_activation(store):
@@ -64,6 +73,11 @@ def test_a_stored_run_is_never_reused_nor_bundled(store):
     for factor[0] in (1, 2):
         found = runner.sweep(rule=rule, seed=[0, 1], track=True, analysis="none")
         assert found.best.bias == -3 * factor[0]
+    ids = [run.info.run_id for run in store.results()]
+    assert [row["runs"] for row in records(inside("compare", *ids, "--format", "csv"))] == [
+        "2",
+        "2",
+    ]
     assert "neuron=custom neuron.file=FILE" in inside("export", "-o", "a.zip", status=2).stderr
     (row,) = records(inside("predict", "last", write("a.csv", "x1,x2\n1,1\n"), "--format", "csv"))
     assert row["class"] == "1"

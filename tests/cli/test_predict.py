@@ -147,11 +147,16 @@ def test_mlflow_serves_the_model(people, store):
 
     words = ["models", "serve", "-m", model_of(store, people.run_id), "--env-manager", "local"]
     with served(*words) as address:
-        rows = PEOPLE.drop(columns="picked").to_dict("records")
-        answer = requests.post(
-            f"{address}/invocations", json={"dataframe_records": rows}, timeout=30
-        )
-    assert [row["output"] for row in answer.json()["predictions"]] == pytest.approx(by_hand(people))
+        rows = PEOPLE.drop(columns="picked")
+        for body in (
+            {"dataframe_records": rows.to_dict("records")},
+            {"dataframe_split": PEOPLE.to_dict("split")},
+            {"inputs": rows.to_numpy().tolist()},
+        ):
+            answer = requests.post(f"{address}/invocations", json=body, timeout=30).json()
+            assert [row["output"] for row in answer["predictions"]] == pytest.approx(
+                by_hand(people)
+            )
 
 
 @pytest.mark.parametrize("name", [name for name in ACTIVATIONS if name != "custom"])

@@ -1,6 +1,7 @@
 """Figures by name, for Python and notebooks."""
 
 import functools
+import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import matplotlib
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from runner.analysis.study import Study
 from runner.errors import nearest
 from runner.reports.figures import gallery
-from runner.reports.figures.canvas import Drawing, render
+from runner.reports.figures.canvas import Drawing
 from runner.reports.figures.style import STYLE
 
 
@@ -60,7 +61,9 @@ class Figures(Mapping[str, Figure]):
 
 
 def png_of(figure: Figure) -> bytes:
-    return render(Drawing("figure", "", lambda: figure), ["png"])["figure.png"]
+    out = io.BytesIO()
+    figure.savefig(out, format="png", dpi=110)
+    return out.getvalue()
 
 
 def figures_of_run(study: Study, heading: str, check: Callable[[], object] | None) -> Figures:
