@@ -44,6 +44,11 @@ def recall_names(classes: tuple[str, ...]) -> list[str]:
     return [f"class_{word}_recall" for word in words]
 
 
+def output_names(classes: Sequence[str]) -> list[str]:
+    """The column for each neuron's output, where there are several classes."""
+    return [f"output_{label}" for label in classes] if len(classes) > 2 else []
+
+
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -3,17 +3,16 @@
 import base64
 from collections.abc import Callable
 from importlib import resources
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-import pandas as pd
 
 from runner.analysis.finished import FinishedRun
 from runner.analysis.shares import percent
 from runner.config.params import shown_value
 from runner.errors import BadInput, Failure
 from runner.examples import PARTS
-from runner.model.result_file import ResultFile
+from runner.model.result_file import ResultFile, layer_of
 from runner.names import counted
 from runner.reports.builder import Report
 from runner.reports.summaries import closing_lines, summary_table
@@ -30,22 +29,27 @@ _METRICS = ("accuracy", "loss", "precision", "recall", "f1")
 def run_html(
     run: FinishedRun,
     document: ResultFile,
-    weights: "pd.Series[float]",
+    weights: Any,
     checks: list[Check],
     figures: Callable[[], "Figures"],
 ) -> str:
     parts = [part for part in PARTS if f"{part}_accuracy" in run.metrics]
     rows = [[part, *(run.metrics.get(f"{part}_{name}") for name in _METRICS)] for part in parts]
-    negative, positive = document["inputs"]["classes"]
-    note = f"The positive class is {positive}, against {negative}."
+    classes = document["inputs"]["classes"]
+    note = f"The positive class is {classes[1]}, against {classes[0]}."
+    if len(classes) > 2:
+        note = f"Precision, recall and F1 are means over the {len(classes)} classes."
     if run.has_trials:
         note += " The scores are means over the trials."
     tables = [TextTable(["rows", *_METRICS], rows, note)]
-    if len(weights) <= _MOST_WEIGHTS:
+    if weights.shape[-1] <= _MOST_WEIGHTS:
         is_scaled = document["config"]["dataset"]["scale"] != "none"
         note = "The weights are for the scaled inputs." if is_scaled else ""
-        row = ["weight", *weights.tolist(), document["bias"]]
-        tables.append(TextTable(["input", *weights.index, "bias"], [row], note))
+        names, labels = (
+            (weights.columns, classes) if len(classes) > 2 else (weights.index, ["weight"])
+        )
+        rows = [[label, *w] for label, w in zip(labels, layer_of(document).tolist(), strict=True)]
+        tables.append(TextTable(["input", *names, "bias"], rows, note))
     return _html([_answer(run), *map(str, checks)], tables, figures)
 
 

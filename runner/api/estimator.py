@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.sparse
+import scipy.special
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
@@ -20,7 +21,7 @@ from runner.datasets import preparation
 from runner.datasets.base import DatasetSpec, Table, numbered_features
 from runner.datasets.own import Given
 from runner.errors import BadInput, Failure
-from runner.examples import Floats, Inputs, Labels, is_sparse
+from runner.examples import MOST_CLASSES, Floats, Inputs, Labels, is_sparse
 from runner.model.forward import Model
 from runner.model.prediction import model_of
 from runner.neurons.fitting import fit
@@ -45,7 +46,7 @@ _SECTIONS = ("neuron", "activation", "training")
 
 
 class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """One neuron, trained on all the rows that `fit` is given.
+    """One neuron, or one for each of several classes, trained on all the rows that `fit` is given.
 
     Each parameter is the setting of the same name, and None is its default for your own table.
     `neuron` and `activation` are names or functions, and `random_state` is the seed. `settings`
@@ -85,7 +86,6 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
         tags.input_tags.sparse = True
         return tags
 
@@ -93,8 +93,10 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         x, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, order="C")
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
-        _check_two(classes)
-        features, names = numbered_features(x.shape[1]), (str(classes[0]), str(classes[1]))
+        if not 2 <= len(classes) <= MOST_CLASSES:  # scikit-learn's checks ask for "one class"
+            found = "only one class" if len(classes) < 2 else f"{len(classes):,} classes"
+            raise BadInput(f"y has {found}. Give rows of 2 to {MOST_CLASSES}.")
+        features, names = numbered_features(x.shape[1]), tuple(map(str, classes))
         table = Table(_canonical(x), codes.astype(np.uint8), features, names)
         try:
             call = plan_call([self._overrides(classes)], Given(table), multirun=False)
@@ -118,6 +120,8 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(self.class_weight, Mapping):
             if unknown := self.class_weight.keys() - set(classes.tolist()):
                 raise BadInput(f"class_weight names {unknown.pop()!r}, which y lacks. Remove it.")
+            if len(classes) > 2:
+                raise BadInput("With several classes, class_weight can only be 'balanced'.")
             values["class_weight"] = [self.class_weight.get(label, 1) for label in classes.tolist()]
         own = {_SETTING_OF[name]: value for name, value in values.items() if value is not None}
         return own | self._further_settings() | {"dataset.test_fraction": 0}
@@ -154,11 +158,12 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         z, outputs, classes = model.respond(_canonical(x), self._transform)
         scores = z - model.cut
         # To scikit-learn, only a score above 0 is the positive class. A neuron may fire at 0.
-        scores[(scores == 0) & (classes == 1)] = np.finfo(np.float64).tiny
+        if not model.has_several_classes:
+            scores[(scores == 0) & (classes == 1)] = np.finfo(np.float64).tiny
         return scores, outputs, classes
 
     def decision_function(self, X: Any) -> Floats:
-        """Return a score for each row, which is above 0 for `classes_[1]`."""
+        """Return a score for each row, above 0 for `classes_[1]`; or one for each class."""
         return self._respond(X)[0]
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -177,8 +182,16 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """Return the probability of each class, in the order of `classes_`."""
-        outputs = self._respond(X)[1]
-        return np.column_stack([1 - outputs, outputs])
+        scores, outputs, _ = self._respond(X)
+        learner = resolve(self.config_).learner
+        if outputs.ndim == 1:
+            positive = (outputs - learner.function.targets[0]) / (1 - learner.function.targets[0])
+            return np.column_stack([1 - positive, positive])
+        if learner.is_joint:
+            return outputs
+        # Each class against the rest: their sigmoids are made to add up to 1.
+        shares: Floats = scipy.special.softmax(scipy.special.log_expit(learner.k * scores), axis=1)
+        return shares
 
     @property
     def coef_(self) -> Floats:
@@ -198,22 +211,9 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise AttributeError(
                 "With dataset.degree or dataset.binarize, the raw inputs have no weights."
             )
-        weights, bias = model.layer[:, :-1], model.layer[:, -1] - model.threshold - model.cut
-        if transform.scale is not None and transform.offset is not None:
-            weights = weights / transform.scale
-            bias = bias - weights @ transform.offset
-        return np.column_stack([weights / (transform.divide_by or 1), bias])
-
-
-def _check_two(classes: NDArray[Any]) -> None:
-    """scikit-learn's checks ask for the first words of each message."""
-    if len(classes) > 2:
-        raise BadInput(
-            f"Only binary classification is supported. y has {len(classes):,} classes, so wrap "
-            "the estimator in OneVsRestClassifier."
-        )
-    if len(classes) < 2:
-        raise BadInput("y has only one class. Give rows of two.")
+        raw: Floats = transform.unscaled(model.layer)
+        raw[:, -1] -= model.threshold + model.cut
+        return raw
 
 
 def _canonical(x: Any) -> Inputs:

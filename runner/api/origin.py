@@ -46,7 +46,7 @@ class Origin:
         return result
 
     def labels(self, document: ResultFile) -> NDArray[Any]:
-        """The two classes as the user wrote them: "dog", 7 or True."""
+        """The classes as the user wrote them: "dog", 7 or True."""
         names, layout = document["inputs"]["classes"], document["inputs"]["layout"]
         if self.given is None or layout is None:
             return _as_array(_typed(list(names)))

@@ -13,14 +13,15 @@ from runner.analysis.diagnosis import diagnose
 from runner.analysis.finished import FinishedRun
 from runner.analysis.head_to_head import PairedComparison
 from runner.analysis.result import Result
-from runner.analysis.steps import hand_table
+from runner.analysis.steps import epoch_table, hand_table
 from runner.analysis.study import study
 from runner.api import display
 from runner.api.origin import Origin
+from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Floats, Labels
 from runner.model.prediction import Predictor, weight_names
-from runner.model.result_file import ResultFile
+from runner.model.result_file import ResultFile, layer_of, weights_and_bias
 from runner.names import HELD_OUT
 from runner.reports.builder import Report
 from runner.reports.summaries import answer_lines, summary_table
@@ -66,9 +67,25 @@ class Run:
         )
 
     @property
-    def named_weights(self) -> "pd.Series[float]":
-        """`weights`, by the name of each feature."""
-        return pd.Series(self.weights, weight_names(self._document), name="weight")
+    def named_weights(self) -> Any:
+        """`weights`, by the name of each feature. A layer's have a row for each class."""
+        names = weight_names(self._document)
+        if self.weights.ndim == 2:
+            return pd.DataFrame(self.weights, pd.Index(self.classes, name="class"), names)
+        return pd.Series(self.weights, names, name="weight")
+
+    @property
+    def raw_weights(self) -> Floats:
+        """`weights` for the inputs in their own units, though training scaled them."""
+        return np.array(self._raw()["weights"])
+
+    @property
+    def raw_bias(self) -> Any:
+        return self._raw()["bias"]
+
+    def _raw(self) -> dict[str, Any]:
+        transform = Transform.from_dict(self._document["scaler"])
+        return weights_and_bias(transform.unscaled(layer_of(self._document)))
 
     @functools.cached_property
     def history(self) -> pd.DataFrame:
@@ -90,7 +107,10 @@ class Run:
     def trace(self) -> pd.DataFrame:
         """A row for each step of training, as when it is worked by hand."""
         result = self._replayable()
-        columns, rows, note = hand_table(result.spec, result.data)
+        if result.spec.learner.training.trace == "epochs":
+            columns, rows, note = epoch_table(result.fit)
+        else:
+            columns, rows, note = hand_table(result.spec, result.data)
         if note:
             warnings.warn(note, stacklevel=3)
         return pd.DataFrame(rows, columns=columns)
@@ -115,7 +135,7 @@ class Run:
         return self._respond(x)[1]
 
     def predict(self, x: Any) -> Labels:
-        """The class of each raw row: 1 for the positive class, else 0."""
+        """The class of each raw row: its place in `classes`, so 1 for the positive class of two."""
         return self._respond(x)[2]
 
     def predict_labels(self, x: Any) -> NDArray[Any]:

@@ -80,6 +80,8 @@ def compare_documents(reported: ResultFile, computed: ResultFile) -> Iterator[Ag
     yield compare_values("bias", reported["bias"], computed["bias"], 0.0, size)
     for key in ("outcome", "metrics", "scaler", "inputs"):
         yield compare_values(key, reported[key], computed[key])
+    if "raw" in reported:
+        yield compare_values("raw", reported["raw"], computed.get("raw"))
     then, now = reported["provenance"], computed["provenance"]
     yield compare_values("the data's hash", then["data_hash"], now["data_hash"])
 

@@ -25,7 +25,7 @@ class ForwardPass:
     threshold: float
     fires_at_tie: bool
     given: list[float] | None = None  # where the run prepares its inputs
-    classes: tuple[str, str] = ("0", "1")
+    classes: tuple[str, ...] = ("0", "1")
     smooth: tuple[str, float] | None = None  # an activation other than a step, and its output
     verdict: int | None = None  # of a stored neuron, from its own forward pass
 

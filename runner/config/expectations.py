@@ -44,17 +44,22 @@ class Range:
 @dataclass(frozen=True)
 class Expectation:
     when: tuple[tuple[str, str], ...]  # params, which a run must have for this to apply
-    subject: str  # a metric, "outcome", "bias" or "weights"
-    wanted: str | Range | tuple[Range, ...]
+    subject: str  # a metric, "outcome", "bias", "weights" or "layer"
+    wanted: str | Range | tuple[Any, ...]
 
     def applies_to(self, params: Params) -> bool:
         return all(params.get(key, "null") == text for key, text in self.when)
 
     def holds(self, value: Any) -> bool:
-        if isinstance(self.wanted, tuple):
-            pairs = zip(self.wanted, value, strict=False)
-            return len(value) == len(self.wanted) and all(r.holds(v) for r, v in pairs)
-        return self.wanted == value if isinstance(self.wanted, str) else self.wanted.holds(value)
+        return _holds(self.wanted, value)
+
+
+def _holds(wanted: Any, value: Any) -> bool:
+    if isinstance(wanted, tuple) != isinstance(value, list):
+        return False
+    if isinstance(wanted, tuple):
+        return len(value) == len(wanted) and all(map(_holds, wanted, value))
+    return bool(wanted == value if isinstance(wanted, str) else wanted.holds(value))
 
 
 def parse_expectations(entries: Any) -> tuple[Expectation, ...]:
@@ -83,7 +88,7 @@ def _param(key: str, value: Any) -> str:
     return as_text(all_settings()[key].check(f"expect.when.{key}", value))
 
 
-def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:
+def _wanted(subject: str, value: Any) -> str | Range | tuple[Any, ...]:
     if subject == "outcome":
         if value not in OUTCOMES:
             raise BadInput(f"expect: there is no outcome {value!r}. {nearest(value, OUTCOMES)}")
@@ -92,8 +97,14 @@ def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:
         if not isinstance(value, list):
             raise BadInput(f"expect.weights must be a list, but {value!r} was given.")
         return tuple(_range(subject, item) for item in value)
+    if subject == "layer":  # a list for each class, where `weights` would take two for a range
+        if not isinstance(value, list):
+            raise BadInput(f"expect.layer must be a list for each class, but {value!r} was given.")
+        return tuple(_wanted("weights", row) for row in value)
+    if subject == "bias" and isinstance(value, list) and len(value) > 2:  # two would be a range
+        return tuple(_range(subject, item) for item in value)
     if not (is_metric(subject) or subject == "bias"):
-        hint = nearest(subject, (*METRICS, "outcome", "weights", "bias", "when"))
+        hint = nearest(subject, (*METRICS, "outcome", "weights", "layer", "bias", "when"))
         raise BadInput(f"expect: there is no metric {subject!r}. {hint}")
     wanted = _range(subject, value)
     if subject.endswith(_SHARES) and wanted.low > 1:

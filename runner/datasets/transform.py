@@ -101,6 +101,18 @@ class Transform:
         is_word = np.arange(width) >= width - self.word_count
         return lambda values, columns: np.where(is_word[columns], values, change(values))
 
+    def unscaled(self, layer: Floats) -> Floats:
+        """The layer that gives the same z on features in their own units."""
+        weights, bias = layer[:, :-1], layer[:, -1]
+        if self.scale is not None and self.offset is not None:
+            weights = weights / self.scale
+            bias = bias - (weights * self.offset).sum(axis=1)
+        if self.divide_by is not None and self.binarize is None:
+            plain = weights.shape[1] - len(self.products) - self.word_count
+            powers = [1] * plain + [0] * self.word_count + list(map(len, self.products))
+            weights = weights / self.divide_by ** np.array(powers)
+        return np.column_stack([weights, bias])
+
     def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
         return features + tuple("*".join(features[j] for j in term) for term in self.products)
 

@@ -103,7 +103,7 @@ def _stacked(pieces: list[Any]) -> Any:
     return sparse.vstack(list(map(sparse.csr_array, pieces)), format="csr")
 
 
-def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str, str]) -> NewRows:
+def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str, ...]) -> NewRows:
     pattern = mail.word_pattern(words)
     files, x, y = [], [], []
     for path in paths:
@@ -120,7 +120,7 @@ def _messages(paths: Sequence[Path], words: tuple[str, ...], classes: tuple[str,
     return NewRows(sources, np.array(x, np.float64), np.array(y, np.uint8))
 
 
-def _pictures(paths: Sequence[Path], classes: tuple[str, str]) -> NewRows:
+def _pictures(paths: Sequence[Path], classes: tuple[str, ...]) -> NewRows:
     from runner.datasets.pictures import is_picture, read_picture  # spares tables Pillow
 
     files = []
@@ -140,7 +140,7 @@ def _pictures(paths: Sequence[Path], classes: tuple[str, str]) -> NewRows:
     return NewRows(sources, np.array(x), np.array(y, np.uint8), 255, notes)
 
 
-def _class_of(folder: str, classes: tuple[str, str]) -> int:
+def _class_of(folder: str, classes: tuple[str, ...]) -> int:
     """The class of the images in a folder of that name, or UNLABELLED."""
     if folder.isdigit():  # 1 could mean the positive class, or trousers
         return UNLABELLED

@@ -4,8 +4,6 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from runner.config.spec import resolve
 from runner.datasets.base import numbered_features
 from runner.datasets.fashion import PIXELS
@@ -13,7 +11,7 @@ from runner.datasets.transform import Transform
 from runner.errors import BadInput
 from runner.examples import Floats, Inputs, Labels
 from runner.model.forward import Model
-from runner.model.result_file import ResultFile, check_unchanged
+from runner.model.result_file import ResultFile, check_unchanged, layer_of
 from runner.names import listed
 from runner.neurons.fast import parts
 from runner.neurons.specs import Learner
@@ -49,15 +47,19 @@ class Predictor:
     def __init__(self, document: ResultFile) -> None:
         self.spec = resolve(document["config"])
         self.learner = self.spec.learner
-        layer = np.array([[*document["weights"], document["bias"]]], np.float64)
+        layer = layer_of(document)
         self.model = model_of(self.learner, layer, self.spec.seed)
         self.transform = Transform.from_dict(document["scaler"])
         inputs = document["inputs"]
-        self.classes: tuple[str, str] = (inputs["classes"][0], inputs["classes"][1])
+        self.classes = tuple(inputs["classes"])
         self.image_shape, self.layout = inputs["image_shape"], inputs["layout"]
         self.features = _raw_features(document)
         # The compiled code trusts the number of weights.
-        if layer.shape != (1, len(self.transform.names(self.features)) + 1):
+        neurons = len(self.classes) if len(self.classes) > 2 else 1
+        if len(self.classes) < 2 or layer.shape != (
+            neurons,
+            len(self.transform.names(self.features)) + 1,
+        ):
             raise ValueError("its weights do not fit its inputs")
         self._activation_source = None
         if file := self.learner.activation.file:
@@ -76,6 +78,8 @@ class Predictor:
             "cut": learner.cut,
             "fires_at_tie": learner.fires_at_tie,
             "activation": learner.activation.name,
+            "is_stretched": learner.function is not learner.activation.definition,
+            "is_joint": learner.is_joint,
             "k": learner.k,
             "own_activation": self._activation_source if is_file else None,
         }

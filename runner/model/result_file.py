@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -44,6 +44,7 @@ class ResultFile(TypedDict):
     config: dict[str, Any]  # a setting that is newer than the file takes its default
     weights: list[Any]  # for the scaled features; with several classes, a list for each
     bias: Any  # a number; with several classes, a list
+    raw: NotRequired[dict[str, Any]]  # the same two in the inputs' own units, if they were scaled
     outcome: str
     metrics: dict[str, float]
     curves: dict[str, Curve]
@@ -81,6 +82,12 @@ def layer_of(result: ResultFile) -> Floats:
     """A row for each neuron: its weights, and then its bias."""
     weights = np.atleast_2d(np.array(result["weights"], np.float64))
     return np.column_stack([weights, np.array(result["bias"], np.float64).ravel()])
+
+
+def weights_and_bias(layer: Floats) -> dict[str, Any]:
+    """A layer as it is stored. One neuron has a plain list and a number."""
+    rows = layer if len(layer) > 1 else layer[0]
+    return {"weights": rows[..., :-1].tolist(), "bias": rows[..., -1].tolist()}
 
 
 def short_hash(*parts: object) -> str:

@@ -70,8 +70,11 @@ class RowReader:
         """The training table's layout, or else that of a table with a column for each feature."""
         if self.layout and self.layout["inputs"]:
             return self.layout
-        width, (negative, positive) = len(self.features), self.classes
-        usual: dict[str, int | None] = {"0": 0, "-1": 0, "1": 1, negative: 0, positive: 1}
+        width = len(self.features)
+        usual: dict[str, int | None] = {}
+        if len(self.classes) == 2:
+            usual = {"0": 0, "-1": 0, "1": 1}
+        usual |= {name: place for place, name in enumerate(self.classes)}
         return Layout(
             columns=[*self.features, self.target_name],
             target=width,

@@ -52,8 +52,8 @@ def check_expectations(
 
 
 def _value(subject: str, run: FinishedRun, document: Callable[[FinishedRun], ResultFile]) -> Any:
-    if subject in ("weights", "bias"):
-        return document(run).get(subject)
+    if subject in ("weights", "bias", "layer"):
+        return document(run).get("bias" if subject == "bias" else "weights")
     return run.outcome if subject == "outcome" else run.metrics.get(subject)
 
 

@@ -8,11 +8,13 @@ from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import MOST_CURVE_POINTS, Result
 from runner.config.jobs import Job
 from runner.config.params import as_params, command_for, settings_in
-from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash
+from runner.model.result_file import RESULT_FORMAT, ResultFile, short_hash, weights_and_bias
 from runner.reports.runs import run_tables
 from runner.reports.tables import ENDINGS
 from runner.runs.fingerprint import code_hash, own_sources
@@ -50,7 +52,7 @@ def source_artifact(document: ResultFile, section: str) -> str:
 
 def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = True) -> ResultFile:
     spec, data = result.spec, result.data
-    return {
+    document: ResultFile = {
         "format": RESULT_FORMAT,
         "config": spec.as_config(),
         "weights": result.fit.weights.tolist(),
@@ -77,6 +79,12 @@ def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = Tru
             "git": git_state(),
         },
     }
+    if data.transform.is_scaling:
+        with np.errstate(all="ignore"):
+            raw = data.transform.unscaled(result.fit.layer)
+        if np.isfinite(raw).all():
+            document["raw"] = weights_and_bias(raw)
+    return document
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.files import PACKAGE, source_hash
+from runner.names import output_names
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
 
@@ -25,7 +26,7 @@ CARRIED = (
     *("datasets/base.py", "datasets/transform.py"),
     *(f"datasets/readers/{name}.py" for name in _READERS),
     *("model/forward.py", "model/paper.py", "model/row_reader.py"),
-    *("neurons/activations.py", "neurons/fast/exp.py", "tracking/served.py"),
+    *("neurons/activations.py", "neurons/layers.py", "neurons/fast/exp.py", "tracking/served.py"),
 )
 _NEEDED = ("mlflow", "numpy", "pandas", "scipy")
 
@@ -42,7 +43,7 @@ def _copy_code(folder: Path) -> Path:
     return package
 
 
-def _signature() -> Any:
+def _signature(classes: list[str]) -> Any:
     """Declare only the outputs. The model checks its own inputs.
 
     MLflow would hold them to one form: named columns, or an array of one type and shape.
@@ -51,6 +52,7 @@ def _signature() -> Any:
     from mlflow.types.schema import ColSpec, Schema
 
     outputs: list[Any] = [("double", "output"), ("long", "class"), ("string", "label")]
+    outputs += [("double", name) for name in output_names(classes)]
     return ModelSignature(outputs=Schema([ColSpec(*column) for column in outputs]))
 
 
@@ -89,7 +91,7 @@ def log_model(location: Location, run_id: str, neuron: dict[str, Any]) -> None:
             str(folder),
             python_model=str(code),
             code_paths=[str(package)],
-            signature=_signature(),
+            signature=_signature(neuron["reading"]["classes"]),
             metadata=_inputs(neuron["reading"]),
             pip_requirements=[f"{name}=={metadata.version(name)}" for name in _NEEDED],
         )

@@ -12,7 +12,9 @@ from runner.errors import BadInput
 from runner.examples import Floats, Inputs, is_sparse, stored
 from runner.model.forward import Model
 from runner.model.row_reader import RowReader
-from runner.neurons.activations import ACTIVATIONS
+from runner.names import output_names
+from runner.neurons.activations import ACTIVATIONS, BIPOLAR_FORMS
+from runner.neurons.layers import fill_layer_outputs
 
 _LANES = (32, 8, 1)  # of neurons/fast/vectors.py
 
@@ -24,21 +26,34 @@ class ServedNeuron(PythonModel):
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         neuron, reader = self.neuron, RowReader(**self.neuron["reading"])
         decision = neuron["threshold"], neuron["cut"], neuron["fires_at_tie"]
-        model = Model(np.array(neuron["layer"]), *decision, dot_products, self._outputs)
+        layer = np.array(neuron["layer"])
+        model = Model(layer, *decision, dot_products, self._outputs, len(layer) > 1)
         x, divisor = reader.read_values(model_input), 1
         if reader.image_shape and not reader.layout:
             x, divisor = _fashion_pixels(x, model_input)
         _, outputs, classes = model.respond(x, Transform.from_dict(neuron["scaler"]), divisor)
         labels = np.array(reader.classes, object)[classes]
-        return pd.DataFrame({"output": outputs, "class": classes.astype(np.int64), "label": labels})
+        answer = {"output": outputs, "class": classes.astype(np.int64), "label": labels}
+        if model.has_several_classes:
+            answer["output"] = outputs[np.arange(len(classes)), classes]
+            answer |= dict(zip(output_names(reader.classes), outputs.T, strict=True))
+        return pd.DataFrame(answer)
 
     def _outputs(self, z: Floats) -> Floats:
-        if self.neuron["own_activation"] is None:
-            activate = ACTIVATIONS[self.neuron["activation"]].with_k()
-            return np.array([activate(value, self.neuron["k"])[0] for value in z.tolist()], float)
-        own: dict[str, Any] = {"__name__": __name__}
-        exec(self.neuron["own_activation"], own)
-        return np.array([own["activate"](value)[0] for value in z], float)
+        neuron = self.neuron
+        if z.ndim == 2 and neuron["is_joint"]:
+            outputs = np.empty(z.shape)
+            fill_layer_outputs(outputs, z, neuron["activation"] == "step")
+            return outputs
+        if neuron["own_activation"] is None:
+            known = BIPOLAR_FORMS if neuron["is_stretched"] else ACTIVATIONS
+            activate = known[neuron["activation"]].with_k()
+            found = [activate(value, neuron["k"])[0] for value in z.ravel().tolist()]
+        else:
+            own: dict[str, Any] = {"__name__": __name__}
+            exec(neuron["own_activation"], own)
+            found = [own["activate"](value)[0] for value in z.ravel()]
+        return np.array(found, float).reshape(z.shape)
 
 
 def _fashion_pixels(x: Floats, given: Any) -> tuple[Inputs, int]:
