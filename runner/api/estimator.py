@@ -120,8 +120,6 @@ class NeuronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(self.class_weight, Mapping):
             if unknown := self.class_weight.keys() - set(classes.tolist()):
                 raise BadInput(f"class_weight names {unknown.pop()!r}, which y lacks. Remove it.")
-            if len(classes) > 2:
-                raise BadInput("With several classes, class_weight can only be 'balanced'.")
             values["class_weight"] = [self.class_weight.get(label, 1) for label in classes.tolist()]
         own = {_SETTING_OF[name]: value for name, value in values.items() if value is not None}
         return own | self._further_settings() | {"dataset.test_fraction": 0}

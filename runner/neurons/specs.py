@@ -83,10 +83,10 @@ class TrainingSpec:
         one_of("inverse", "sqrt"), "whether the rate is divided by that, or by its square root"
     )
     margin: float = setting(number(0), "a perceptron also updates this near its threshold")
-    class_weight: str | tuple[float, float] | None = setting(
+    class_weight: str | tuple[float, ...] | None = setting(
         NULL
         | one_of("balanced")
-        | list_of(number(0, above=True), "[negative,positive], both above 0", 2),
+        | list_of(number(0, above=True), "[negative,positive] or one for each class, above 0"),
         "a factor on the updates from each class",
     )
     tolerance: float | None = setting(
@@ -139,12 +139,15 @@ class Learner:
         return self.neuron.definition.is_joint or bool(self.neuron.layer)
 
     def of_class(self, own: int) -> "Learner":
-        """The learner of one class against the rest, if each class was given its own start."""
+        """The learner of one class against the rest, with what was given for that class."""
         weights, bias = self.neuron.weights, self.neuron.bias
         if isinstance(weights[0], tuple):
             weights = weights[own]
         bias = bias[own] if isinstance(bias, tuple) else bias
-        return replace(self, neuron=replace(self.neuron, weights=weights, bias=bias))
+        training, factors = self.training, self.training.class_weight
+        if isinstance(factors, tuple) and len(factors) > 2:
+            training = replace(training, class_weight=(1.0, factors[own]))
+        return Learner(replace(self.neuron, weights=weights, bias=bias), self.activation, training)
 
     @functools.cached_property
     def loss(self) -> Loss:

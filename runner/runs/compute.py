@@ -39,6 +39,11 @@ def check_data(spec: RunSpec, data: Data) -> None:
                 f"neuron.{key} lists {counted(len(given), 'neuron')}. Give "
                 f"{wanted if len(classes) > 2 else 'just one, as two classes need only one'}."
             )
+    factors = spec.learner.training.class_weight
+    if isinstance(factors, tuple) and len(factors) not in (2, len(classes)):
+        raise BadInput(
+            f"training.class_weight must have a number for each class: {listed(classes)}."
+        )
     for own in weights if by_class else [weights]:
         if isinstance(own, tuple) and len(own) != width:
             raise BadInput(
