@@ -105,6 +105,8 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     about = "default report.html"
     add("-o", "--output", type=Path, default=Path("report.html"), metavar="FILE", help=about)
     add("--figures", type=Path, metavar="DIR", help="also write each figure there, as PNG and PDF")
+    about = "with --figures: those of every run of a sweep, in folders named after the runs"
+    add("--each", action="store_true", help=about)
 
     pair = f"two of them, or one sweep of two runs: {_RUN}"
     commands["diff"].add_argument("runs", nargs="+", metavar="RUN", help=pair)

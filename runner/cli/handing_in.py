@@ -30,6 +30,10 @@ def report(arguments: argparse.Namespace) -> int:
             "For PDF figures, add --figures FOLDER."
         )
     is_bundle = any(name.lower().endswith(".zip") for name in arguments.runs)
+    if arguments.each and not arguments.figures:
+        raise BadInput("--each writes every run's figures, so it needs a place. Add --figures DIR.")
+    if arguments.each and is_bundle:
+        raise BadInput("--each works on stored runs. For a bundle's winners, leave it out.")
     status = _report_bundle(arguments) if is_bundle else _report_stored(arguments)
     say(f"Wrote {arguments.output}")
     if arguments.figures:
@@ -49,6 +53,13 @@ def _report_stored(arguments: argparse.Namespace) -> int:
         )
     say(*report.omissions)
     report.write(arguments.output, arguments.figures, spare_forks())
+    if arguments.each:
+        omissions, count = [], len(report.undrawn)
+        with progress_bar(count, "run", is_shown=count > 3) as bar:
+            for omitted in report.write_others(arguments.figures, spare_forks()):
+                omissions += omitted
+                bar.update()
+        say(*(line for line in omissions if line not in report.omissions))
     return 0
 
 

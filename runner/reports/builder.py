@@ -1,20 +1,27 @@
 """The one assembly of a report: for a sweep that ends, for stored runs, and for a bundle."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.head_to_head import TrialReader, head_to_head
 from runner.analysis.result import Result
+from runner.analysis.side_by_side import best_of_each_kind, response_of, sides_of
 from runner.analysis.study import Study, study
 from runner.analysis.summary import Summary
-from runner.config.params import Settings, as_text, command_for, settings_in
+from runner.config.params import Settings, as_text, command_for, describe, settings_in
 from runner.errors import BadInput
 from runner.model.result_file import Curve, ResultFile
 from runner.reports import runs, summaries
+from runner.reports.folders import folder_names
 from runner.reports.page import Section, render_page, replay_of
+from runner.reports.side_by_side import side_by_side_table
 from runner.reports.tables import TextTable, for_markdown
+
+if TYPE_CHECKING:
+    from runner.reports.figures.canvas import Drawing
 
 MOST_WINNERS = 16
 
@@ -23,6 +30,7 @@ def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[Fini
     """A single run, or a sweep's winners on its hardest datasets; and whether each is drawn.
 
     The winner on the hardest is always drawn, and with `draw_rivalled` any that had a rival.
+    Where kinds of neuron met, the best of each kind is studied too, but not drawn.
     """
     if not selection.is_sweep:
         return dict.fromkeys(selection.runs, True)
@@ -33,6 +41,9 @@ def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[Fini
         if ranking.winner and ranking in hardest:
             had_rival = len(ranking.groups) > 1
             studied[ranking.winner.first] = ranking is hardest[0] or (draw_rivalled and had_rival)
+    for groups in best_of_each_kind(summary).values():
+        for group in groups:
+            studied.setdefault(group.first, False)
     return studied
 
 
@@ -54,9 +65,10 @@ class Report:
         self.selection = selection
         self.sections: dict[FinishedRun, Section] = {}
         self.measured: dict[FinishedRun, dict[str, float]] = {}  # the metrics that a study adds
-        self.omissions: list[str] = []  # winners that could not be trained again
+        self.omissions: list[str] = []  # runs that could not be trained again
         self._result_of, self._document_of = result_of, document_of
         self._to_draw: list[tuple[Section, Study]] = []
+        responses = {}
         for run, is_drawn in studied.items():
             try:
                 found = study(result_of(run))
@@ -68,9 +80,12 @@ class Report:
             run.metrics, run.diagnosis = run.metrics | found.metrics, found.diagnosis
             self.measured[run] = found.metrics
             self.sections[run] = _run_section(run, found, is_drawn)
+            if response := response_of(found):
+                responses[run] = response
             if is_drawn:
                 self._to_draw.append((self.sections[run], found))
         self.summary = Summary(selection.runs, selection.view)
+        self.sides = sides_of(self.summary, responses)
         self.comparisons = []
         if selection.is_sweep:
             self.comparisons = head_to_head(self.summary, trials_of or self._recomputed_trials)
@@ -94,6 +109,8 @@ class Report:
             failures = shortfall.failures[: summaries.MOST_LINES]
             section.paragraphs += [f"Failed: {name}: {reason}" for name, reason in failures]
         section.tables = [summaries.summary_table(summary)]
+        if self.sides:
+            section.tables.append(side_by_side_table(summary, self.sides))
         shared = {
             key: value
             for key, value in summary.runs[0].settings.items()
@@ -101,6 +118,14 @@ class Report:
         }
         section.details = [("Settings", _settings_table(shared))]
         return section
+
+    def sweep_drawings(self) -> list["Drawing"]:
+        """The figures of a sweep, with the main one first. A single run has none."""
+        if not self.selection.is_sweep:
+            return []
+        from runner.reports.figures import gallery
+
+        return gallery.for_sweep(self.summary, self.comparisons, self.sides, self.curves_of)
 
     def draw(self, forks: int = 0, formats: Sequence[str] = ("png",)) -> None:
         """Add the figures to the sections and to their files."""
@@ -111,9 +136,7 @@ class Report:
         waiting = []
         for section, found in self._to_draw:
             waiting += [(section, drawing) for drawing in gallery.for_run(found, section.heading)]
-        if self.selection.is_sweep:
-            drawings = gallery.for_sweep(self.summary, self.comparisons)
-            waiting += [(self.overview, drawing) for drawing in drawings]
+        waiting += [(self.overview, drawing) for drawing in self.sweep_drawings()]
         rendered = canvas.render_all([drawing for _, drawing in waiting], formats, forks)
         for (section, drawing), files in zip(waiting, rendered, strict=True):
             section.files |= files
@@ -132,6 +155,9 @@ class Report:
         files["summary.csv"] = summaries.summary_table(self.summary, "csv").render("csv")
         paragraphs = [f"{for_markdown(paragraph)}\n" for paragraph in overview.paragraphs]
         files["summary.md"] = "\n".join([overview.tables[0].render("markdown"), *paragraphs])
+        if self.sides:
+            table = side_by_side_table(self.summary, self.sides, for_people=False)
+            files["side_by_side.csv"] = table.render("csv")
         records = [runs.paired_record(comparison) for comparison in self.comparisons]
         for section in self.sections.values():
             records += section.records
@@ -149,13 +175,44 @@ class Report:
         save(page, self.page(notice))
         if figures is None:
             return
-        for number, section in enumerate(self.sections.values(), 1):
-            folder = figures / f"winner_{number}" if self.selection.is_sweep else figures
-            for name, content in section.files.items():
-                save(folder / name, content)
         if self.selection.is_sweep:
-            for name, content in self.sweep_files().items():
-                save(figures / name, content)
+            _save_all(figures, self.sweep_files())
+        for run, section in self.sections.items():
+            _save_all(figures / self._folders[run], section.files)
+
+    def write_others(self, figures: Path, forks: int = 0) -> Iterator[list[str]]:
+        """Save the figures of each run that `write` did not draw, and yield any omission.
+
+        One run is studied at a time, so memory does not grow with their number.
+        """
+        for run in self.undrawn:
+            try:
+                alone = Report(Selection([run], is_sweep=False), {run: True}, self._result_of)
+            except BadInput as reason:
+                yield [f"No figures for {run.name}: {reason}"]
+                continue
+            alone.draw(forks, ("png", "pdf"))
+            _save_all(figures / self._folders[run], alone.sections[run].files)
+            yield []
+
+    @property
+    def undrawn(self) -> list[FinishedRun]:
+        drawn = {run for run, section in self.sections.items() if section.figures}
+        return [run for run in self.summary.runs if run not in drawn]
+
+    @functools.cached_property
+    def _folders(self) -> dict[FinishedRun, str]:
+        """Each run's folder, named by what sets the run apart. A single run needs none."""
+        summary = self.summary
+        if not self.selection.is_sweep:
+            return dict.fromkeys(summary.runs, "")
+        names = [describe(run.settings, summary.varying) or run.name for run in summary.runs]
+        return dict(zip(summary.runs, folder_names(names, self.sweep_files()), strict=True))
+
+
+def _save_all(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        save(folder / name, content)
 
 
 def save(path: Path, content: str | bytes) -> None:

@@ -1,18 +1,24 @@
 """Panels and their axes, and the way from a drawing to PNG or PDF bytes."""
 
+import contextlib
 import io
 import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from runner.processes import process_pool
+from runner.reports.figures.fonts import make_readable
 from runner.reports.figures.style import STYLE
+from runner.reports.figures.words import wrapped
+
+_LEAST_SPAN = 0.05  # of an axis of accuracy
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,12 @@ def panels(
     """
     left, right, bottom, top = margins
     cell = (left + size[0] + right, bottom + size[1] + top)
-    width, height = columns * cell[0] + legend_room, rows * cell[1] + (0.3 if heading else 0)
+    width = columns * cell[0] + legend_room
+    lines = wrapped(heading, int(width * 10))  # cut short, two runs' headings might be alike
+    height = rows * cell[1] + (0.1 + 0.2 * len(lines) if lines else 0)
     figure = Figure((width, height))
-    if heading:
-        text = shorten(heading, int(width * 11))
-        figure.text(0.15 / width, 1 - 0.25 / height, text, size=11, weight="bold")
+    for number, line in enumerate(lines):
+        figure.text(0.15 / width, 1 - (0.25 + 0.2 * number) / height, line, size=11, weight="bold")
     axes = []
     for row in reversed(range(rows)):
         for column in range(columns):
@@ -50,7 +57,7 @@ def panels(
 
 
 def label(axes: Any, title: str, x: str = "", y: str = "") -> None:
-    axes.set(title=title, xlabel=shorten(x, 60), ylabel=shorten(y, 45))
+    axes.set(title=title, xlabel=x, ylabel=y)
 
 
 def plain_ticks(axis: Any, form: str = "{:g}", factor: float = 1) -> None:
@@ -64,17 +71,39 @@ def few_ticks(axis: Any, whole: bool = False) -> None:
     axis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=whole, min_n_ticks=fewest))
 
 
-def shorten(text: str, most: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+def share_axis(axes: Any, which: str) -> None:
+    """Keep the x or the y axis within 0 and 1, and too wide to magnify a negligible gap."""
+    axis, set_limits = (axes.xaxis, axes.set_xlim) if which == "x" else (axes.yaxis, axes.set_ylim)
+    low, high = np.clip(axis.get_data_interval(), 0, 1)
+    span = min(max(1.1 * (high - low), _LEAST_SPAN), 1)
+    start = min(max((low + high - span) / 2, 0), 1 - span)
+    set_limits(start, min(start + span, 1))
+    few_ticks(axis)
+    for line in axes.lines:  # a mark at 1 stays whole
+        line.set_clip_on(False)
+
+
+@contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # Matplotlib warns of flat or huge axes, and draws the right thing anyway.
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("default", "Glyph")
+        yield
+
+
+def figure_of(drawing: Drawing) -> Figure:
+    """Draw in the common style, with a font for every letter."""
+    with _styled():
+        figure = drawing.draw()
+        make_readable(figure)
+    return figure
 
 
 def render(drawing: Drawing, formats: Sequence[str]) -> dict[str, bytes]:
-    files = {}
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    # Matplotlib warns of flat axes and missing glyphs, and draws the right thing anyway.
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):
-        figure = drawing.draw()
+    files, figure = {}, figure_of(drawing)
+    with _styled():
         for form in formats:
             out = io.BytesIO()
             options: Any = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}

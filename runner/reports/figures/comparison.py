@@ -1,6 +1,7 @@
 """The activation comparison: the same weights, nudged and corrected."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from matplotlib.figure import Figure
 from runner.analysis.activations import NUDGES, ActivationComparison, evenly, steep_sigmoid
 from runner.analysis.shares import percent
 from runner.analysis.study import Study
-from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
-from runner.reports.figures.style import ACTIVATION_LINES, BLUE, COLOURS, GREY, MARKERS, ORANGE, RED
+from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks
+from runner.reports.figures.style import ACTIVATION_LINES, BLUE, COLOURS, GREY, MARKERS, RED
+from runner.reports.figures.words import class_names, shorten_among
 
 _BOLD = ("step", "sigmoid")
 Looks = dict[str, dict[str, Any]]  # the line of each activation
@@ -19,15 +21,15 @@ Looks = dict[str, dict[str, Any]]  # the line of each activation
 def activation_comparison(study: Study, heading: str) -> Figure:
     found = study.comparison
     assert found is not None
-    figure, axes = panels(2, 3, (3.1, 2.3), (0.7, 0.2, 0.55, 0.4), heading)
+    figure, axes = panels(3, 2, (3.3, 2.1), (0.7, 0.2, 0.55, 0.4), heading)
     names = [name for name in found.models if name != "threshold"]
     looks: Looks = {}
     for name, (colour, dashes) in zip(names, itertools.cycle(ACTIVATION_LINES)):
         looks[name] = {"color": colour, "ls": dashes, "lw": 2 if name in _BOLD else 1.2}
     _curves(axes[0], found, looks, study.result.data.table.classes)
-    _nudges(axes[1], axes[2], found, looks)
-    _loss_along_weight(axes[3], found, looks)
-    _steepness(axes[4], found)
+    _nudges(axes[2], axes[3], found, looks)
+    _loss_along_weight(axes[4], found, looks, study.result.data.features)
+    _steepness(axes[1], found)
     _corrections(axes[5], study)
     return figure
 
@@ -36,19 +38,27 @@ def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple
     reach = max(float(np.percentile(abs(found.z), 95)) * 1.15, 3)
     z = np.sort(np.append(np.linspace(-reach, reach, 200), np.linspace(-3, 3, 241)))
     for name in looks:
-        axes.plot(z, found.models[name].outputs(z), label=name, **looks[name])
+        outputs = found.models[name].outputs(z)
+        below_legend = np.where(outputs < 1.9, outputs, np.nan)
+        axes.plot(z, below_legend, label=name, **looks[name])
     some = evenly(len(found.z), 150)
-    for target, name in enumerate(classes):
+    for target, name in enumerate(class_names(classes, 16)):
         own = found.z[some][found.y[some] == target]
         style = {"color": COLOURS[target], "marker": MARKERS[target], "ls": "", "ms": 4, "mew": 0}
         outputs = found.models["sigmoid"].outputs(own)
-        axes.plot(own, outputs, label=f"class {shorten(name, 12)}", **style)
+        axes.plot(own, outputs, label=name, **style)
         axes.plot(own, np.full(len(own), -1.3 + 0.12 * target), alpha=0.6, **style)
-    axes.set(xlim=(-reach, reach), ylim=(-1.45, 3.1), yticks=(-1, 0, 1, 2))
+    axes.set(xlim=(-reach, reach), ylim=(-1.45, 3.9), yticks=(-1, 0, 1))
     few_ticks(axes.xaxis)
     axes.set_title("Same weights, every activation")
     axes.set(xlabel="z less the threshold; marks are training rows", ylabel="output")
-    axes.legend(loc="upper left", ncols=2, fontsize=7, labelspacing=0.2, columnspacing=0.8)
+    axes.legend(loc="upper left", ncols=2, labelspacing=0.15, columnspacing=0.8, borderaxespad=0)
+
+
+def nudge_axis(axes: Any) -> None:
+    axes.set(xscale="log", xlabel="nudge, as a share of the weights' length")
+    axes.set_xticks((0.001, 0.01, 0.1, 1, 10))
+    plain_ticks(axes.xaxis)
 
 
 def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -> None:
@@ -61,10 +71,8 @@ def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -
             moves.plot(NUDGES, [nudge.mean_output_change for nudge in nudges], **faint)
         shares[name] = [nudge.flipped_share for nudge in nudges]
         flips.plot(NUDGES, shares[name], **look)
-    for axes in (moves, flips):
-        axes.set(xscale="log", xlabel="nudge, as a share of the weights' length")
-        axes.set_xticks((0.001, 0.01, 0.1, 1, 10))
-        plain_ticks(axes.xaxis)
+    nudge_axis(moves)
+    nudge_axis(flips)
 
     moves.set(title="Nudge: how far outputs move", ylabel="change of output")
     moves.set(ylim=(-0.04, 1.3), yticks=(0, 0.5, 1))
@@ -81,7 +89,9 @@ def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -
     flips.text(0.03, 0.97, note, transform=flips.transAxes, va="top", size=8)
 
 
-def _loss_along_weight(axes: Any, found: ActivationComparison, looks: Looks) -> None:
+def _loss_along_weight(
+    axes: Any, found: ActivationComparison, looks: Looks, features: Sequence[str]
+) -> None:
     along = found.loss_slice
     # Each on its own scale, in one frame: the point is the shapes.
     for name, what, losses, joined in (
@@ -94,10 +104,10 @@ def _loss_along_weight(axes: Any, found: ActivationComparison, looks: Looks) -> 
         ends = [percent(end) if name == "step" else f"{end:.3g}" for end in (low, high)]
         axes.plot(along.values, scaled, label=f"{name}: {what}, {ends[0]} to {ends[1]}", **look)
     axes.plot([along.weight] * 2, (0, 1), color=GREY, lw=0.8, ls=":")
-    axes.set_ylim(-0.05, 1.3)
+    axes.set_ylim(-0.05, 1.35)
     axes.set_yticks((0, 1), ("least", "most"))
     few_ticks(axes.xaxis)
-    weight = f"weight of {shorten(along.feature, 22)} (dotted: the run's)"
+    weight = f"weight of {shorten_among(along.feature, features, 26)} (dotted: the run's)"
     label(axes, "Loss along one weight", weight)
     axes.legend(loc="upper left")
 
@@ -114,22 +124,24 @@ def _steepness(axes: Any, found: ActivationComparison) -> None:
 
 
 def _corrections(axes: Any, study: Study) -> None:
+    """Two marks for each correction. Stacked on this axis, a small part would look like most."""
+    if not study.corrections:
+        axes.set_axis_off()
+        axes.text(0.5, 0.5, "This neuron made no corrections", ha="center", color=GREY)
+        return
     axes.set_title(f"One correction of this {study.result.spec.learner.activation.name} neuron")
     axes.set(xlabel="corrections, in training order", ylabel="other decisions flipped")
-    if not study.corrections:
-        axes.text(0.5, 0.5, "It made no corrections", ha="center", transform=axes.transAxes)
-        axes.set(xticks=(), yticks=())
-        return
     shares = np.array([c.flipped_share for c in study.corrections])
     harm = shares * [len(c.was_right) / max(len(c.flipped), 1) for c in study.corrections]
-    edges = np.arange(len(shares) + 1) + 0.5
-    axes.stairs(shares, edges, fill=True, color=BLUE, label="were wrong")
-    axes.stairs(harm, edges, fill=True, color=ORANGE, label="were right")
+    order = np.arange(len(shares)) + 1
+    marks = {"ls": "", "clip_on": False}
+    axes.plot(order, shares, "o", color=BLUE, ms=5, mfc="none", label="all flips", **marks)
+    axes.plot(order, harm, "x", color=RED, ms=3.5, label="flips from right to wrong", **marks)
     median = study.metrics["correction_flips"]
     axes.axhline(median, color="black", ls=":", lw=1, label=f"median {percent(median, 2)}")
     axes.set_yscale("symlog", linthresh=1e-4, linscale=0.4)
     axes.set_yticks((0, 1e-3, 1e-2, 0.1, 1), ("0", "0.1%", "1%", "10%", "100%"))
     axes.minorticks_off()
-    axes.set_ylim(0, 12)
+    axes.set_ylim(0, 20)
     few_ticks(axes.xaxis, whole=True)
-    axes.legend(loc="upper right", ncols=2)
+    axes.legend(loc="upper left", ncols=2, borderaxespad=0, labelspacing=0.2, columnspacing=0.8)

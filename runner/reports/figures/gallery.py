@@ -1,12 +1,16 @@
-"""Which figures suit a run or a sweep. The slowest to draw comes first."""
+"""Which figures suit a run or a sweep. The main one, which is slowest to draw, comes first."""
 
 from functools import partial
 
+from runner.analysis.curves import CurveReader
 from runner.analysis.head_to_head import PairedComparison
+from runner.analysis.side_by_side import Side
 from runner.analysis.study import Study
 from runner.analysis.summary import Summary
-from runner.reports.figures import comparison, images, learning, sweeps, weights
+from runner.reports.figures import comparison, images, learning, outcomes, overlays, sweeps, weights
+from runner.reports.figures.blocks import stacked
 from runner.reports.figures.canvas import Drawing
+from runner.reports.figures.side_by_side import side_by_side
 
 
 def for_run(study: Study, heading: str) -> list[Drawing]:
@@ -38,15 +42,22 @@ def for_run(study: Study, heading: str) -> list[Drawing]:
     return drawings
 
 
-def for_sweep(summary: Summary, comparisons: list[PairedComparison]) -> list[Drawing]:
-    drawings, keys = [], summary.varying
-    if sweeps.is_class_pairs(summary) and summary.hardest_first:
+def for_sweep(
+    summary: Summary, comparisons: list[PairedComparison], sides: list[Side], read: CurveReader
+) -> list[Drawing]:
+    """The curves are read at once, since a drawing may be drawn in a process with no store."""
+    drawings, blocks = [], overlays.curve_blocks(summary, read)
+    has_heat_map = sweeps.is_class_pairs(summary) and bool(summary.hardest_first)
+    if has_heat_map:
         draw = partial(sweeps.class_pairs, summary)
         drawings.append(Drawing("heat_map", "Every pair of classes", draw))
-        keys = summary.setting_keys  # the heat map already shows the classes
-    if keys:
-        draw = partial(sweeps.against_settings, summary)
-        drawings.append(Drawing("sweep", "The result against each swept setting", draw))
+    if summary.varying and (summary.setting_keys or not has_heat_map):
+        blocks.append(outcomes.outcome_block(summary))
+    if blocks:
+        drawings.append(Drawing("sweep", "The settings compared", partial(stacked, blocks)))
+    if sides:
+        draw = partial(side_by_side, summary, sides)
+        drawings.append(Drawing("activation_comparison", "The neurons side by side", draw))
     if paired := [one for one in comparisons if one.has_interval]:
         draw = partial(sweeps.head_to_head, paired)
         drawings.append(Drawing("head_to_head", "Paired by seed and trial", draw))

@@ -13,11 +13,12 @@ from runner.analysis.study import Study
 from runner.datasets.base import Table
 from runner.examples import Floats, Indices
 from runner.names import counted
-from runner.reports.figures.canvas import panels, plain_ticks, shorten
+from runner.reports.figures.canvas import panels, plain_ticks
+from runner.reports.figures.words import class_names, shorten_all
 
 _CHANNELS = ("Red", "Green", "Blue", "Opacity")
 # A gallery's cell, in units of the longer side of its image. The caption goes below.
-_CELL_WIDTH, _CELL_HEIGHT = 1.14, 1.43
+_CELL_WIDTH, _CELL_HEIGHT = 1.2, 1.48
 
 
 def _as_image(values: Floats, table: Table) -> Floats:
@@ -37,7 +38,7 @@ def weight_image(result: Result) -> Figure:
     if channels == 1:
         figure, all_axes = panels(size=(3, 3), margins=(0.3, 0, 0.2, 0.4), legend_room=1.3)
     else:
-        figure, all_axes = panels(1, channels, (2.3, 2.3), (0.15, 0, 0.3, 0.4), title, 1.3)
+        figure, all_axes = panels(1, channels, (1.7, 1.7), (0.15, 0, 0.3, 0.4), title, 1.3)
     for channel, axes in enumerate(all_axes):
         drawn = axes.imshow(image[..., channel], cmap="PuOr_r", vmin=-reach, vmax=reach)
         axes.set(xticks=(), yticks=(), title=title if channels == 1 else _CHANNELS[channel])
@@ -47,8 +48,8 @@ def weight_image(result: Result) -> Figure:
     place = figure.add_axes((panel.x1 + 0.15 * inch, panel.y0, 0.15 * inch, panel.height))
     bar = figure.colorbar(drawn, cax=place)
     plain_ticks(bar.ax.yaxis, "{:.3g}")
-    negative, positive = (shorten(name, 12) for name in table.classes)
-    bar.set_label(f"← {negative}      weight      {positive} →")
+    negative, positive = shorten_all(table.classes, 12)
+    bar.set_label(f"← {negative}   weight   {positive} →", size=8)
     return figure
 
 
@@ -66,14 +67,10 @@ def _gallery(
         extent = (middle - width / 2, middle + width / 2, bottom, bottom - height)
         # Matplotlib uses the colour map only for a single channel.
         axes.imshow(image, cmap="gray_r", vmin=0, vmax=1, extent=extent)
-        axes.text(middle, bottom + 0.04, caption, ha="center", va="top", size=7)
+        axes.text(middle, bottom + 0.04, caption, ha="center", va="top", size=8)
     axes.set(xlim=(0, across * _CELL_WIDTH), ylim=(down * _CELL_HEIGHT, 0), aspect="equal")
     axes.set_anchor("NW")
     axes.set_axis_off()
-
-
-def _class_names(result: Result) -> list[str]:
-    return [shorten(name, 14) for name in result.data.table.classes]
 
 
 def worst_mistakes(result: Result) -> Figure:
@@ -83,8 +80,9 @@ def worst_mistakes(result: Result) -> Figure:
     errors = int((result.model.classes(z) != y).sum())
     worst = np.argsort((z - learner.cut) * (2.0 * y - 1), kind="stable")[: min(errors, 16) or 8]
     down = math.ceil(len(worst) / 8)
-    figure, (axes,) = panels(size=(6.8, 1.07 * down), margins=(0.15, 0.15, 0.1, 0.4))
-    captions = [f"{_class_names(result)[y[i]]}\nz = {z[i]:.3g}" for i in worst]
+    figure, (axes,) = panels(size=(7.4, 1.14 * down), margins=(0.15, 0.15, 0.1, 0.4))
+    classes = class_names(result.data.table.classes, 13)
+    captions = [f"{classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
     _gallery(axes, result, worst + rows.start, captions, 8, down)
     axes.set_title(
         f"The worst of {counted(errors, 'mistake')} on the {part} rows, with their true classes"
@@ -100,9 +98,10 @@ def one_correction(study: Study) -> Figure:
     flipping = [c for c in study.corrections if len(c.flipped)] or study.corrections
     positive = [c for c in flipping if y[c.row]]
     candidates = sorted(positive or flipping, key=lambda c: c.flipped_share)
-    chosen, classes = candidates[len(candidates) // 2], _class_names(result)
+    chosen = candidates[len(candidates) // 2]
+    classes = class_names(result.data.table.classes, 13)
     shown = chosen.flipped[evenly(len(chosen.flipped), 16)]
-    figure, (flipped,) = panels(size=(6.8, 2.14), margins=(1.9, 0.15, 0.1, 0.6))
+    figure, (flipped,) = panels(size=(6.95, 2.14), margins=(1.95, 0.1, 0.1, 0.6))
     misread = figure.add_axes((0.02, 0.1, 0.16, 0.69))
     _gallery(misread, result, np.array([chosen.row]), [f"in epoch {chosen.epoch}"], 1, 1)
     misread.set_title(f"This {classes[y[chosen.row]]} was\ntaken for {classes[1 - y[chosen.row]]}")

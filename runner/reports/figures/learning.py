@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
 from runner.examples import PARTS
-from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, shorten
+from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, share_axis
 from runner.reports.figures.style import BLUE, COLOURS, DASHES, GREY
+from runner.reports.figures.words import capital, metric_words, shorten_all
 
 _LOOKS = {part: {"ls": DASHES[i], "color": COLOURS[i]} for i, part in enumerate(PARTS)}
 
@@ -25,7 +26,10 @@ def learning_curves(result: Result) -> Figure:
     if losses and max(losses) > 1000 * min(losses) > 0:
         loss.set_yscale("log")
     plain_ticks(loss.yaxis)
+    share_axis(accuracy, "y")
     mean = ", mean of the trials" if result.trials else ""
+    if not result.metrics["epochs"]:
+        mean = " of the given weights, untrained"
     label(accuracy, f"Accuracy{mean}", "epoch", "share of rows right")
     label(loss, f"Loss{mean}", "epoch", result.spec.learner.loss.title)
     accuracy.legend(loc="lower right")
@@ -41,7 +45,7 @@ def confusion_matrix(result: Result) -> Figure:
     for (actual, guess), count in np.ndenumerate(counts):
         colour = "white" if count > counts.max() / 2 else "black"
         axes.text(guess, actual, f"{count:,}", ha="center", va="center", color=colour, size=13)
-    names = [shorten(name, 16) for name in result.data.table.classes]
+    names = shorten_all(result.data.table.classes, 16)
     axes.set_xticks((0, 1), names)
     axes.set_yticks((0, 1), names, rotation=90, va="center")
     label(axes, f"Confusion matrix, {part} rows", "predicted class", "true class")
@@ -55,7 +59,9 @@ def roc(result: Result) -> Figure:
         z, y = result.fit.z[rows], result.data.examples.y[rows]
         if y.min() < y.max():
             axes.plot(*roc_curve(z, y), label=f"{part} (AUC {roc_auc(z, y):.3f})", **_LOOKS[part])
-    positive = shorten(result.data.table.classes[1], 18)
+    if len(axes.lines) == 1:
+        axes.text(0.03, 0.9, "No curve: all rows are of one class", size=8)
+    positive = shorten_all(result.data.table.classes, 20)[1]
     label(axes, f"ROC for class {positive}", "false positive rate", "true positive rate")
     axes.legend(loc="lower right")
     return figure
@@ -71,11 +77,16 @@ def trial_histograms(result: Result) -> Figure:
         edges = np.histogram_bin_edges(values, min(40, 2 * len(distinct) - 1))
         if name == "updates" and 0 < np.ptp(values) < 80:  # a bar for each whole number
             edges = np.arange(distinct[0] - 0.5, distinct[-1] + 1)
+        if name == accuracy and len(distinct) == 1:  # NumPy's one bin would be 1 wide
+            edges = distinct[0] + np.array([-0.002, 0.002])
         axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=BLUE)
         mean, median = values.mean(), np.median(values)
         axes.axvline(mean, color="black", label=f"mean {mean:.4g}")
         axes.axvline(median, color="black", ls=":", label=f"median {median:.4g}")
         few_ticks(axes.xaxis)
-        label(axes, f"{name} in {len(values):,} trials", name, "trials")
+        if name == accuracy:
+            share_axis(axes, "x")
+        words = metric_words(name)
+        label(axes, f"{capital(words)} in {len(values):,} trials", words, "trials")
         axes.legend()
     return figure

@@ -13,11 +13,15 @@ _COLOURS = ("black", RED, GREEN, PURPLE, SKY, ORANGE, BLUE, GREY)
 _DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), ":", (0, (1, 1)), (0, (6, 2)), "-")
 ACTIVATION_LINES = tuple(zip(_COLOURS, _DASHES, strict=True))
 
+FONT = "DejaVu Sans"  # it comes with Matplotlib
+
 STYLE: dict[Any, Any] = {
+    "font.family": FONT,
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,  # a fixed place spares measuring every tick label
+    "axes.titlepad": 8,  # clear of a mark at an accuracy of 1
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,

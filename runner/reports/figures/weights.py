@@ -1,6 +1,7 @@
 """What the weights mean, drawn to suit the data: a boundary, or bars by name."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,47 +12,79 @@ from runner.analysis.boundary import Plane, moves, plane_of
 from runner.analysis.result import Result
 from runner.examples import Floats, Indices
 from runner.names import counted
-from runner.reports.figures.canvas import few_ticks, label, panels, shorten
+from runner.reports.figures.canvas import few_ticks, label, panels
 from runner.reports.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE
+from runner.reports.figures.words import class_names, shorten_all, shorten_among
 
 _MOST_BARS = 20
+_STAGES = 6
 _SHADES = ("#E3F0F8", "#FDF1D8")
 
 
-def _scatter(axes: Any, result: Result, plane: Plane) -> None:
+def _scatter(axes: Any, result: Result, plane: Plane, scale: float = 1) -> None:
     size, alpha = (14, 1.0) if len(plane.y) < 400 else (6, 0.6)
     if len(plane.y) < 30:
         size = 55
-    for target, name in enumerate(result.data.table.classes):
+    for target, name in enumerate(class_names(result.data.table.classes, 22)):
         points = plane.points[plane.y == target]
         style = {"c": COLOURS[target], "marker": MARKERS[target], "linewidths": 0, "zorder": 3}
-        axes.scatter(*points.T, size, alpha=alpha, label=f"class {shorten(name, 18)}", **style)
+        axes.scatter(*points.T, scale * size, alpha=alpha, label=name, **style)
     axes.set(xlim=plane.limits[0], ylim=plane.limits[1])
 
 
-def _draw_boundary(axes: Any, plane: Plane, w: Floats, shade: bool = False, **style: Any) -> None:
+def _draw_boundary(axes: Any, plane: Plane, w: Floats) -> None:
+    """Shade each side in the colour of its class."""
     z = plane.z(w) - plane.model.cut
-    if shade:
-        axes.contourf(*plane.ticks, z, (-1e300, -1e-300, 1e300), colors=_SHADES)
     if z.min() < 0 < z.max():
-        axes.contour(*plane.ticks, z, (0,), **style)
+        axes.contourf(*plane.ticks, z, (-1e300, 0, 1e300), colors=_SHADES)
+        axes.contour(*plane.ticks, z, (0,), colors="black")
+    else:  # one class everywhere; with no weights at all, the tie rule says which
+        axes.set_facecolor(_SHADES[int(plane.model.classes(plane.z(w).mean(keepdims=True)).item())])
 
 
 def boundary(result: Result) -> Figure:
-    plane, features = plane_of(result, (0, 1)), result.data.table.features
-    figure, (final, moving) = panels(1, 2, (3.3, 3.3), (0.75, 0.2, 0.85, 0.4))
-    _draw_boundary(final, plane, result.weights_and_bias, shade=True, colors="black")
-    steps = moves(result)
-    shown = evenly(len(steps.weights), 12)
-    for age, step in zip(np.linspace(0.85, 0.3, len(shown)), shown, strict=True):
-        _draw_boundary(moving, plane, steps.weights[step], colors=str(age), linewidths=1)
-    _draw_boundary(moving, plane, result.weights_and_bias, colors="black", linewidths=2)
-    for axes in (final, moving):
-        _scatter(axes, result, plane)
+    plane = plane_of(result, (0, 1))
+    figure, (final,) = panels(size=(3.3, 3.3), margins=(0.75, 0.2, 0.85, 0.4), legend_room=4.1)
+    _draw_boundary(final, plane, result.weights_and_bias)
+    _scatter(final, result, plane)
+    features = shorten_all(result.data.table.features, 42)
     label(final, "Decision boundary and training rows", *features)
-    label(moving, "How it moved: pale is early, black is the result", *features)
     final.legend(loc="upper left", bbox_to_anchor=(0, -0.15), ncols=2)
+    _stages(figure, result, plane)
     return figure
+
+
+def _stages(figure: Figure, result: Result, plane: Plane) -> None:
+    """A small picture for each of a few moments. In one picture, their lines would be a tangle."""
+    steps, (width, height) = moves(result), figure.get_size_inches()
+    shown = evenly(len(steps.weights), _STAGES)[:-1]
+    if result.fit.outcome == "cycle" and (lap := _first_lap(steps.weights)):
+        shown = lap.start + evenly(len(lap), _STAGES - 1)
+    stages = [(steps.labels[step].replace(", ", ",\n"), steps.weights[step]) for step in shown]
+    stages.append(("the result", result.weights_and_bias))
+    title = "How it moved" if len(stages) > 1 else "It never moved"
+    if result.fit.outcome == "cycle":
+        title += ": round and round, never settling"
+    figure.text(4.4 / width, 4.26 / height, title, size=10)
+    for place, (words, weights) in enumerate(stages):
+        left, bottom = 4.4 + 1.3 * (place % 3), 2.6 - 1.75 * (place // 3)
+        axes = figure.add_axes((left / width, bottom / height, 1.2 / width, 1.2 / height))
+        _draw_boundary(axes, plane, weights)
+        _scatter(axes, result, plane, scale=0.4)
+        axes.set_title(words, size=8, pad=3)
+        axes.spines[:].set_visible(False)
+        axes.xaxis.set_visible(False)
+        axes.yaxis.set_visible(False)
+
+
+def _first_lap(weights: Floats) -> range:
+    """The steps from some weights until they first come back, if they do."""
+    seen: dict[tuple[float, ...], int] = {}
+    for step, row in enumerate(weights.tolist()):
+        first = seen.setdefault(tuple(row), step)
+        if first < step:
+            return range(first, step + 1)
+    return range(0)
 
 
 def one_input(result: Result) -> Figure:
@@ -59,28 +92,30 @@ def one_input(result: Result) -> Figure:
     figure, (axes,) = panels(size=(4.5, 2.6))
     outputs = result.model.outputs(plane.z(result.weights_and_bias)[0])
     axes.plot(plane.ticks[0], outputs, color="black", label="output")
-    for target, name in enumerate(result.data.table.classes):
+    for target, name in enumerate(class_names(result.data.table.classes, 22)):
         x = plane.points[plane.y == target, 0]
         height = np.full(len(x), learner.targets[target])
         style = {"c": COLOURS[target], "marker": MARKERS[target]}
-        axes.scatter(x, height, 30, label=f"class {shorten(name, 18)}", **style)
-    label(axes, "The neuron's output and the targets", result.data.table.features[0], "output")
+        axes.scatter(x, height, 30, label=name, **style)
+    (feature,) = shorten_all(result.data.table.features, 60)
+    label(axes, "The neuron's output and the targets", feature, "output")
     axes.legend()
     return figure
 
 
 def three_inputs(result: Result) -> Figure:
-    figure, all_axes = panels(1, 3, (2.9, 2.9), (0.75, 0.15, 0.85, 0.4))
-    features = result.data.table.features
+    figure, (*all_axes, spare) = panels(2, 2, (3.1, 2.5))
+    features = shorten_all(result.data.table.features, 24)
     for axes, columns in zip(all_axes, itertools.combinations(range(3), 2), strict=True):
         plane, (held,) = plane_of(result, columns), {0, 1, 2} - set(columns)
-        _draw_boundary(axes, plane, result.weights_and_bias, shade=True, colors="black")
+        _draw_boundary(axes, plane, result.weights_and_bias)
         _scatter(axes, result, plane)
-        title = f"Boundary at {shorten(features[held], 18)} = {plane.centre[held]:.3g}"
+        title = f"Boundary at {features[held]} = {plane.centre[held]:.3g}"
         label(axes, title, *(features[j] for j in columns))
-    note = "The third input is held at a value typical near the boundary. Outliers may be cut off."
-    figure.text(0.99, 0.02, note, ha="right", color=GREY, size=8)
-    all_axes[0].legend(loc="upper left", bbox_to_anchor=(0, -0.18), ncols=2, markerscale=1.5)
+    spare.set_axis_off()
+    note = "The third input is held at a value typical\nnear the boundary. Outliers may be cut off."
+    spare.text(0.03, 0.55, note, color=GREY, size=8)
+    spare.legend(*all_axes[0].get_legend_handles_labels(), loc="upper left", markerscale=1.5)
     return figure
 
 
@@ -99,16 +134,22 @@ def _largest(weights: Floats, among: Indices) -> Indices:
     return among[np.argsort(-abs(weights[among]), kind="stable")[:_MOST_BARS]]
 
 
+def _names(features: Sequence[str], shown: Indices, most: int) -> list[str]:
+    """Cut the shown names, so that each differs from the others and from those not shown."""
+    return shorten_all([shorten_among(features[j], features, most) for j in shown], most)
+
+
 def named_weights(result: Result) -> Figure:
-    weights, (negative, positive) = result.fit.weights, result.data.table.classes
+    weights, features = result.fit.weights, result.data.features
+    negative, positive = class_names(result.data.table.classes, 20)
     shown = _largest(weights, np.arange(len(weights)))
-    figure, (axes,) = panels(size=(4.4, 0.4 + 0.24 * len(shown)), margins=(2.1, 0.3, 0.55, 0.4))
-    _bars(axes, weights[shown], [shorten(result.data.features[j], 28) for j in shown], len(shown))
+    figure, (axes,) = panels(size=(4.4, 0.4 + 0.24 * len(shown)), margins=(2.3, 0.3, 0.55, 0.4))
+    _bars(axes, weights[shown], _names(features, shown, 28), len(shown))
     which = "Weights"
     if len(shown) < len(weights):
         which = f"Largest {len(shown)} of {len(weights):,} weights"
     scaled = ", for scaled inputs" if result.data.transform.is_scaling else ""
-    towards = f"← class {shorten(negative, 18)}      weight      class {shorten(positive, 18)} →"
+    towards = f"← {negative}      weight      {positive} →"
     axes.set(title=f"{which}{scaled} (bias {result.fit.bias:.3g})", xlabel=towards)
     return figure
 
@@ -122,17 +163,20 @@ def strongest_words(result: Result) -> Figure:
     room = max(*map(len, of_classes), len(others), 3)
     heading = f"The strongest of {counted(len(words), 'word')} (bias {result.fit.bias:.3g})"
     size, margins = (2.4, 0.3 + 0.2 * room), (1.35, 0.3, 0.55, 0.4)
-    figure, all_axes = panels(1, 3 if len(others) else 2, size, margins, heading)
+    figure, all_axes = panels(2 if len(others) else 1, 2, size, margins, heading)
+    if len(others):
+        all_axes.pop().remove()
+    classes = shorten_all(table.classes, 20)
     reach = 1.3 * abs(weights[words]).max() or 1
-    for axes, name, shown, side in zip(all_axes, table.classes, of_classes, (-1, 1), strict=False):
-        names = [shorten(features[j].removeprefix("word="), 16) for j in shown]
+    for axes, name, shown, side in zip(all_axes, classes, of_classes, (-1, 1), strict=False):
+        names = shorten_all([features[j].removeprefix("word=") for j in shown], 16)
         _bars(axes, weights[shown], names, room)
         axes.set_xlim(sorted((0, side * reach)))
-        label(axes, f"For class {shorten(name, 20)}", "weight")
+        label(axes, f"For class {name}", "weight")
         if not names:
             axes.text(0.5, 0.5, "No word", ha="center", transform=axes.transAxes)
     if len(others):
-        _bars(all_axes[2], weights[others], [shorten(features[j], 16) for j in others], room)
+        _bars(all_axes[2], weights[others], _names(features, others, 16), room)
         all_axes[2].margins(x=0.4)
         scaled = ", scaled" if result.data.transform.is_scaling else ""
         label(all_axes[2], f"Other inputs{scaled}", "weight")
