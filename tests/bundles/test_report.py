@@ -25,8 +25,10 @@ def test_a_sweep_needs_no_store_and_gives_its_figures(made):
     page = Path("report.html").read_text("utf-8")
     assert page.index("Verdict: identical") < page.index("Best on xor")
     assert {path.name for path in Path().iterdir()} == {"sweep.zip", "report.html", "figures"}
-    for name in ("sweep.pdf", "summary.csv", "winner_2/boundary.png"):
+    for name in ("sweep.pdf", "summary.csv"):
         assert Path("figures", name).stat().st_size
+    drawn = {path.parent.name.lower() for path in Path("figures").glob("*/boundary.png")}
+    assert {name.partition("_")[0] for name in drawn} == {"and", "xor"}
 
 
 def test_it_is_a_strangers_file(made, altered):
@@ -46,6 +48,8 @@ def test_it_is_a_strangers_file(made, altered):
     ("words", "message"),
     [
         (["none.zip"], "There is no file none.zip"),
+        (["--each"], "Add --figures DIR"),
+        (["a.zip", "--each", "--figures", "f"], "--each works on stored runs"),
         (["a.zip", "last"], "takes one bundle"),
         (["a.zip", "--time-limit", "0"], "must be above 0 seconds"),
     ],

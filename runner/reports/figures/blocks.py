@@ -76,7 +76,8 @@ def stacked(blocks: list[Block]) -> Figure:
     for down, looks, columns in legends:
         handles = [Line2D([], [], ms=4, **look) for look in looks.values()]
         # From the top left corner, in inches, so that it stays in place if the figure grows.
-        corner = ScaledTranslation(0, 1, figure.transFigure)
+        whole: Any = figure.transFigure
+        corner = ScaledTranslation(0, 1, whole)
         legend = figure.legend(handles, [""] * len(looks), loc="upper left", ncols=columns)
         legend.set_bbox_to_anchor((0.05, -down), figure.dpi_scale_trans + corner)
         for text, name in zip(legend.get_texts(), looks, strict=True):

@@ -46,8 +46,8 @@ def confusion_matrix(result: Result) -> Figure:
         colour = "white" if count > counts.max() / 2 else "black"
         axes.text(guess, actual, f"{count:,}", ha="center", va="center", color=colour, size=13)
     names = shorten_all(result.data.table.classes, 16)
-    axes.set_xticks((0, 1), names)
-    axes.set_yticks((0, 1), names, rotation=90, va="center")
+    axes.set_xticks((0, 1), names, size=8)
+    axes.set_yticks((0, 1), names, size=8, rotation=90, va="center")
     label(axes, f"Confusion matrix, {part} rows", "predicted class", "true class")
     return figure
 

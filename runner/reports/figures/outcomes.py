@@ -78,9 +78,8 @@ def _telling_metrics(summary: Summary, groups: list[Group]) -> list[str]:
     metrics.append("test_accuracy" if all_have("test_accuracy") else "train_accuracy")
     if "training.batch_size" in summary.keys or all(g.mean("converged") for g in groups):
         metrics.append("updates")
-    elif not all_have("test_accuracy") and any(group.mean("epochs") for group in groups):
-        if not has_kinds:  # a perceptron updates only at a mistake, and others at every row
-            metrics.append("updates")
+    elif not (has_kinds or all_have("test_accuracy")) and any(g.mean("epochs") for g in groups):
+        metrics.append("updates")  # between kinds they say little: some update at every row
     return list(dict.fromkeys(metrics))
 
 

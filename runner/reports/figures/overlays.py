@@ -11,10 +11,11 @@ from runner.analysis.groups import Group
 from runner.analysis.ranking import Ranking, kind_of_loss
 from runner.analysis.summary import Summary
 from runner.errors import BadInput
+from runner.names import joined
 from runner.neurons.losses import LOSSES
 from runner.reports.figures.blocks import MOST_LOOKS, Block, Look, Panel, looks_for
 from runner.reports.figures.canvas import few_ticks, label, plain_ticks, share_axis
-from runner.reports.figures.words import capital, metric_words, name_of, shorten_all
+from runner.reports.figures.words import capital, metric_words, name_of, shorten, shorten_all
 
 _MOST_DATASETS = 6
 _MOST_APART = 3  # datasets, where each needs a legend of its own
@@ -126,9 +127,21 @@ def _panels(lines: list[_Line], title: str) -> list[Panel]:
     for alike in by_kind.values():
         has_company = len(alike) > 1 or len(lines) == 1 or not panels
         if has_company and _shows_something(alike, "train_loss"):
-            losses.append(partial(_loss, alike, title))
-    # Two kinds of loss belong in one row.
-    return losses + panels if len(losses) == 2 and not title else panels + losses
+            losses.append(partial(_loss, alike, title or _loss_title(alike, lines)))
+    # Where the losses themselves are compared, they share the first row.
+    is_one_kind = len({line.group.kind for line in lines}) == 1
+    return losses + panels if len(losses) == 2 and is_one_kind and not title else panels + losses
+
+
+def _loss_words(line: _Line) -> str:
+    return LOSSES[line.group.settings["training.loss"]].title
+
+
+def _loss_title(alike: list[_Line], lines: list[_Line]) -> str:
+    own = dict.fromkeys(line.group.settings["activation"] for line in alike)
+    if all(line.group.settings["activation"] in own for line in lines):
+        return f"Training loss: {_loss_words(alike[0])}"
+    return shorten(f"Training loss of {joined(list(own))}", 45)
 
 
 def _shows_something(lines: list[_Line], measure: str) -> bool:
@@ -144,7 +157,7 @@ def _accuracy(lines: list[_Line], measure: str, dataset: str, axes: Any) -> None
     label(axes, dataset or capital(words), "epoch", words)
 
 
-def _loss(lines: list[_Line], dataset: str, axes: Any) -> None:
+def _loss(lines: list[_Line], title: str, axes: Any) -> None:
     bands = [line.bands["train_loss"] for line in lines]
     start = max(band.mean[0] for band in bands)
     highest = max(band.high[1:].max(initial=0) for band in bands)
@@ -157,8 +170,7 @@ def _loss(lines: list[_Line], dataset: str, axes: Any) -> None:
         ceiling = max(3 * start, 1.5 * min(band.mean[-1] for band in bands))
         axes.set_ylim(0, 1.05 * min(max(start, highest), ceiling or highest))
         few_ticks(axes.yaxis)
-    words = LOSSES[lines[0].group.settings["training.loss"]].title
-    label(axes, dataset or f"Training loss: {words}", "epoch", words)
+    label(axes, title, "epoch", _loss_words(lines[0]))
 
 
 def _overlay(axes: Any, lines: list[_Line], measure: str) -> None:

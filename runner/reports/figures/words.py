@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from runner.analysis.groups import Group
 from runner.analysis.summary import Summary
 from runner.config.folders import GROUPS
-from runner.config.params import short_key, shown_value
+from runner.config.params import is_number, short_key, shown_value
 from runner.reports.figures.fonts import spelled
 
 _PHRASES = {
@@ -40,9 +40,12 @@ def capital(text: str) -> str:
 
 
 def name_of(summary: Summary, group: Group, keys: Sequence[str]) -> str:
-    """Name a setting by these keys. Those that it merely left at their defaults are left out."""
-    settings = group.settings
-    chosen = [key for key in keys if key in settings and key in (*GROUPS, *group.first.chosen)]
+    """Name a setting by these keys. Beside another kind of neuron, a default choice is left out."""
+    settings, has_kinds = group.settings, "neuron" in keys or "activation" in keys
+    chosen = []
+    for key in (key for key in keys if key in settings):
+        if not has_kinds or key in (*GROUPS, *group.first.chosen) or is_number(settings[key]):
+            chosen.append(key)
     words = []
     for key in chosen or keys:
         value = shown_value(settings, key)
@@ -105,9 +108,9 @@ def _around(name: str, place: int, most: int) -> str:
 
 
 def class_names(classes: Sequence[str], most: int) -> list[str]:
-    """`class 0` for a class that is only a number or a sign, and `dog` for a dog."""
+    """`class 0` for a class that starts with a number or a sign, and `dog` for a dog."""
     names = shorten_all(classes, most)
-    return [name if any(map(str.isalpha, name)) else f"class {name}" for name in names]
+    return [name if name[:1].isalpha() else f"class {name}" for name in names]
 
 
 def wrapped(text: str, most: int) -> list[str]:
