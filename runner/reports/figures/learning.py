@@ -77,6 +77,9 @@ def trial_histograms(result: Result) -> Figure:
         edges = np.histogram_bin_edges(values, min(40, 2 * len(distinct) - 1))
         if name == "updates" and 0 < np.ptp(values) < 80:  # a bar for each whole number
             edges = np.arange(distinct[0] - 0.5, distinct[-1] + 1)
+        has_long_tail = values.min() >= 1 and values.max() > max(20 * np.median(values), 80)
+        if has_long_tail:  # or nearly every trial would fall in the first bar
+            edges = np.geomspace(values.min(), values.max() + 1, 30)
         if name == accuracy and len(distinct) == 1:  # NumPy's one bin would be 1 wide
             edges = distinct[0] + np.array([-0.002, 0.002])
         axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=BLUE)
@@ -84,6 +87,9 @@ def trial_histograms(result: Result) -> Figure:
         axes.axvline(mean, color="black", label=f"mean {mean:.4g}")
         axes.axvline(median, color="black", ls=":", label=f"median {median:.4g}")
         few_ticks(axes.xaxis)
+        if has_long_tail:
+            axes.set_xscale("log")
+            plain_ticks(axes.xaxis)
         if name == accuracy:
             share_axis(axes, "x")
         words = metric_words(name)

@@ -20,7 +20,7 @@ from runner.reports.figures.words import capital, metric_words, name_of, shorten
 _MOST_DATASETS = 6
 _MOST_APART = 3  # datasets, where each needs a legend of its own
 _LINES_OF_MANY = 6
-_MOST_READ = 100  # runs, unless that leaves a line fewer than _FEWEST_SEEDS
+_MOST_READ = 60  # runs, unless that leaves a line fewer than _FEWEST_SEEDS
 _FEWEST_SEEDS = 3
 _LARGEST = 1e30  # Matplotlib overflows on a loss near the largest float
 
