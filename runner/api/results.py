@@ -165,14 +165,7 @@ class SweepResult:
         """Matplotlib figures by name, the main one first. Each is drawn when it is asked for."""
         from runner.reports.figures.named import Figures
 
-        return Figures(_sweep_drawings(self._report))
-
-
-def _sweep_drawings(report: Report) -> Any:
-    """STAND-IN for report.sweep_drawings()."""
-    from runner.reports.figures import gallery
-
-    return gallery.for_sweep(report.summary, report.comparisons)
+        return Figures(self._report.sweep_drawings())
 
 
 class _Reported:

@@ -16,7 +16,7 @@ from runner.errors import BadInput
 from runner.model.result_file import Curve, ResultFile
 from runner.reports import runs, summaries
 from runner.reports.folders import folder_names
-from runner.reports.page import Section, render_page, replay_of
+from runner.reports.page import Section, answer_of, render_page, replay_of
 from runner.reports.side_by_side import side_by_side_table
 from runner.reports.tables import TextTable, for_markdown
 
@@ -103,8 +103,9 @@ class Report:
         """The first section of a sweep's page."""
         summary = self.summary
         section = Section(self.selection.title, self.selection.command)
-        section.paragraphs = summaries.answer_lines(summary, self.comparisons)
-        section.paragraphs += summaries.comparison_lines(summary, self.comparisons) + self.omissions
+        section.answer = summaries.answer_lines(summary, self.comparisons)
+        compared = summaries.comparison_lines(summary, self.comparisons)
+        section.paragraphs = [*section.answer, *compared, *self.omissions]
         if shortfall := summary.view.shortfall:
             failures = shortfall.failures[: summaries.MOST_LINES]
             section.paragraphs += [f"Failed: {name}: {reason}" for name, reason in failures]
@@ -226,7 +227,9 @@ def save(path: Path, content: str | bytes) -> None:
 def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
     result = found.result
     paragraphs = runs.data_lines(result.spec, result.data, run.chosen)
-    section = Section(run.name, command_for(result.spec, run.chosen), paragraphs)
+    section = Section(
+        run.name, command_for(result.spec, run.chosen), [answer_of(result)], paragraphs
+    )
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
     section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
     if found.comparison is not None:

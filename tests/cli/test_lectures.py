@@ -130,7 +130,7 @@ def test_a_run_that_is_not_there(words, message):
 
 def test_report_draws_any_run_on_demand(tmp_path):
     run = child("spam, sigmoid")
-    assert Store().files(run) == {"result.json"}
+    assert not [name for name in Store().files(run) if name.endswith(".png")]
     inside("report", run.info.run_id, "-o", tmp_path / "r.html", "--figures", tmp_path / "figures")
     pictures = {path.stem for path in (tmp_path / "figures").glob("*.png")}
     assert len(pictures) >= 3

@@ -4,20 +4,12 @@ import functools
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import matplotlib
 from matplotlib.figure import Figure
 
 from runner.analysis.study import Study
 from runner.errors import nearest
 from runner.reports.figures import gallery
-from runner.reports.figures.canvas import Drawing
-from runner.reports.figures.style import STYLE
-
-
-def figure_of(drawing: Drawing) -> Figure:
-    """STAND-IN for canvas.figure_of."""
-    with matplotlib.rc_context(STYLE):
-        return drawing.draw()
+from runner.reports.figures.canvas import Drawing, figure_of
 
 
 class Figures(Mapping[str, Figure]):
