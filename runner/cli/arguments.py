@@ -139,6 +139,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         commands[name].add_argument("--format", choices=FORMATS, default="table")
 
     add = commands["ui"].add_argument
+    add("run", nargs="?", metavar="RUN", help=f"{_RUN}; default: the latest sweep or single runs")
     add("--port", type=int, help="default: 5000, or a free one if that is taken")
     add("--no-browser", action="store_true", help="only print the address")
 

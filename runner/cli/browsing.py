@@ -12,8 +12,9 @@ from runner.cli.common import opened, say, show
 from runner.config.spec import all_settings
 from runner.errors import BadInput, Failure, without_credentials
 from runner.reports.summaries import closing_lines, summary_table
-from runner.tracking import artifacts, reading, selecting
-from runner.tracking.server import runs_page, serve
+from runner.runs.opening import links_for
+from runner.tracking import artifacts, selecting
+from runner.tracking.server import serve
 
 
 def compare(arguments: argparse.Namespace) -> int:
@@ -63,15 +64,17 @@ def compare(arguments: argparse.Namespace) -> int:
 
 def ui(arguments: argparse.Namespace) -> int:
     with opened(arguments.uri) as location:
-        experiment = reading.latest_experiment(location)
+        links = links_for(location, arguments.run)
 
     def open_page(address: str) -> None:
-        print(runs_page(address, experiment))
+        print(f"{address}/{links.first}", flush=True)
+        say(*(f"{about}: {address}/{link}" for about, link in links.others.items()))
         if not arguments.no_browser:
-            webbrowser.open(runs_page(address, experiment))
+            webbrowser.open(f"{address}/{links.first}")
 
     if location.database is None:
         open_page(without_credentials(location.uri))
+        say("If the UI turns to its GenAI mode, click Model training. It remembers that.")
         return 0
     say(f"Starting the MLflow UI for {location}. Ctrl-C stops it.")
     try:

@@ -155,7 +155,7 @@ def _take_in(sweep: Sweep, task: Task, answer: RunRecord | str) -> None:
         other = "The machine that ran it has other data or code. Install the same version."
         record = sweep.fail(task, other)
     else:
-        record = dataclasses.replace(answer, name=sweep.name(task.job))
+        record = sweep.labelled(task.job, answer)
         run = finished_run(record.params, record.metrics, record.tags)
         run.data_hash = record.dataset["digest"]
         task.finish(run)
@@ -168,7 +168,7 @@ class _Recorder(Listener):
         self.records: dict[FinishedRun, RunRecord] = {}
 
     def computed(self, run: FinishedRun, result: Result) -> None:
-        self.records[run] = record_of("", run, result, time.time())
+        self.records[run] = record_of(run, result, time.time())
 
 
 def run_batch(working_folder: Path, folder: Path, number: int) -> None:

@@ -28,7 +28,7 @@ def finished(result: Result, job: Job, fingerprint: str, version: str) -> Finish
     return run
 
 
-def record_of(name: str, run: FinishedRun, result: Result, started: float) -> RunRecord:
+def record_of(run: FinishedRun, result: Result, started: float) -> RunRecord:
     table, document = result.data.table, result_document(result, run.chosen)
     artifacts: Artifacts = {"result.json": json.dumps(document, allow_nan=False)}
     for kind, cells in run_tables(result).items():
@@ -41,7 +41,7 @@ def record_of(name: str, run: FinishedRun, result: Result, started: float) -> Ru
     dataset = {"name": run.settings["dataset"], "digest": table.digest}
     dataset["profile"] = json.dumps(profile)
     params, curves, metrics = as_params(run.settings), document["curves"], dict(run.metrics)
-    return RunRecord(name, started, params, tags, metrics, curves, dataset, artifacts, "FINISHED")
+    return RunRecord("", started, params, tags, metrics, curves, dataset, artifacts, "FINISHED")
 
 
 def source_artifact(document: ResultFile, section: str) -> str:

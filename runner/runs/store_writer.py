@@ -1,6 +1,7 @@
 """One command's dealings with the store: its parent run, its writes in flight, and how it ends."""
 
 import contextlib
+import functools
 import json
 import os
 import shlex
@@ -8,7 +9,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from functools import partial
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from runner.analysis.finished import FinishedRun
@@ -16,13 +17,23 @@ from runner.config.plan import Plan, public_command
 from runner.errors import Failure
 from runner.model.result_file import ResultFile
 from runner.processes import cores, process_pool, spare_forks
-from runner.tracking import artifacts, attempts, connection, ownership, selecting, writing
+from runner.tracking import (
+    artifacts,
+    attempts,
+    connection,
+    copying,
+    ownership,
+    parents,
+    selecting,
+    writing,
+)
 from runner.tracking.location import locate
-from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, Artifacts, RunRecord
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, PLAN_TAG, Artifacts, RunRecord
 
 T = TypeVar("T")
 
 _MOST_IN_FLIGHT = 100  # runs; about a second's work, which is all that Ctrl-C waits for
+_COPIES_AT_ONCE = 20  # one search finds them all
 _RUNS_PER_WRITER = 75  # fewer do not repay another process's import of MLflow
 _REQUESTS_AT_ONCE = 8
 _MOST_WRITERS = 3  # beyond that they only queue for SQLite's lock
@@ -53,14 +64,16 @@ class StoreWriter:
     def __init__(self, plan: Plan, words: Sequence[str], may_fork: bool) -> None:
         self.plan = plan
         self.command = shlex.join(public_command(plan, words))
-        self.title = plan.experiment or f"sweep over {', '.join(plan.swept) or 'one run'}"
+        self.title = ""  # the parent's name, once it is stored
         self.location = locate(plan.options.tracking.uri)
         self.experiment = plan.options.tracking.experiment
         is_server = self.location.database is None  # writing is then waiting, which suits threads
         processes = _writers(plan) if may_fork and not is_server else 0
         self._pool: Executor = ThreadPoolExecutor(_REQUESTS_AT_ONCE if is_server else 1)
         if processes:
-            self._pool = process_pool(processes, partial(connection.prepare_worker, self.location))
+            self._pool = process_pool(
+                processes, functools.partial(connection.prepare_worker, self.location)
+            )
             self._pool.submit(os.getpid)  # a pool starts its workers at the first task
         self.spare_forks = spare_forks(processes) if may_fork else 0
         self.parent_id: str | None = None
@@ -71,6 +84,14 @@ class StoreWriter:
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Have a worker call `function(location, *arguments)`."""
         return self._pool.submit(function, self.location, *arguments)
+
+    def send(self, function: Callable[..., None], *arguments: Any) -> None:
+        """As `submit`, for a write. `wait` raises its failure."""
+        self._in_flight.append((self.submit(function, *arguments), []))
+
+    @functools.cached_property
+    def experiment_id(self) -> str:
+        return self.submit(connection.experiment_id, self.experiment).result()
 
     def claim(self, fingerprints: Iterable[str]) -> None:
         """Wait for any other sweep that has some of these runs, so that they can be reused."""
@@ -86,16 +107,31 @@ class StoreWriter:
                 "a folder that you can write to, or set tracking.uri=sqlite:///FOLDER/mlflow.db."
             ) from None
 
-    def open(self, contents: SweepContents) -> None:
-        """Store a sweep's parent. A single run has none, and does not wait for the store."""
+    def open(self) -> None:
+        """Check the store, and tidy it. A single run trains meanwhile."""
         # `write` is called all through the training, and raises this failure once it is known.
-        self._in_flight.append((self.submit(writing.check_writable, self.experiment), []))
-        if self.plan.is_sweep:
-            self.wait()
-            tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
-            parent = RunRecord(self.title, tags=tags, artifacts=self._sweep_file(contents))
-            (self.parent_id,) = self.submit(writing.write_runs, self.experiment, [parent]).result()
-        self._in_flight.append((self.submit(writing.close_abandoned), []))
+        self.send(writing.check_writable, self.experiment)
+        self.send(writing.close_abandoned)
+
+    def open_parent(
+        self,
+        title: str,
+        identity: str,
+        contents: SweepContents,
+        earlier: parents.EarlierSweep | None,
+    ) -> None:
+        """Store a sweep's parent, or take up the earlier one."""
+        self.wait()
+        tags = {OWNER_TAG: self.owner, KIND_TAG: "sweep", "command": self.command[:4000]}
+        parent = RunRecord(title, tags=tags | {PLAN_TAG: identity})
+        if earlier:
+            self.submit(parents.resume, earlier, parent).result()
+            self.parent_id, self.title = earlier.run_id, earlier.name
+        else:
+            parent.artifacts = self._sweep_file(contents._replace(runs=[]))  # none is its own yet
+            self.parent_id, self.title = self.submit(
+                parents.create, self.experiment, parent
+            ).result()
 
     def _sweep_file(self, contents: SweepContents) -> Artifacts:
         listing = {
@@ -124,6 +160,22 @@ class StoreWriter:
             self._in_flight.append((call, [run for run, _ in batch]))
         self.wait(leaving=_MOST_IN_FLIGHT)
 
+    def copy(
+        self, named: list[tuple[FinishedRun, RunRecord]], advanced: Callable[[int], None]
+    ) -> None:
+        """Give the sweep its own copy of each stored run. The run then has the copy's id."""
+        tags = {OWNER_TAG: self.owner, PARENT_TAG: str(self.parent_id)}
+        size = _COPIES_AT_ONCE if self.location.database else 1
+        for start in range(0, len(named), size):
+            batch = named[start : start + size]
+            wanted = {run.run_id: replace(one, tags=one.tags | tags) for run, one in batch}
+            call = self.submit(copying.copy_runs, self.experiment, wanted)
+            self._in_flight.append((call, [run for run, _ in batch]))
+            for run, _ in batch:
+                run.run_id = ""
+            self.wait(leaving=_MOST_IN_FLIGHT)
+            advanced(len(batch))
+
     def wait(self, leaving: int = 0) -> None:
         """Wait until no more than `leaving` runs are still on their way."""
         while self._in_flight:
@@ -140,7 +192,7 @@ class StoreWriter:
         """Have a worker call `function(location, run_id, addition)`, once the run is stored."""
         if not run.run_id:
             self.wait()
-        self._in_flight.append((self.submit(function, run.run_id, addition), []))
+        self.send(function, run.run_id, addition)
 
     def trials(self, run: FinishedRun, metric: str) -> list[float]:
         self.wait()

@@ -3,25 +3,23 @@
 A single run is a sweep of one, with no parent and no reuse.
 """
 
-import importlib
-from dataclasses import replace
-
 from runner.analysis.finished import FinishedRun, Selection
+from runner.analysis.summary import Summary
 from runner.config.plan import Plan
-from runner.datasets import preparation
 from runner.model.prediction import Predictor
-from runner.neurons.fitting import fit
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.page import render_page
 from runner.reports.summaries import answer_lines
-from runner.runs import cluster, search
+from runner.runs import cluster, landing, search
+from runner.runs.comparison import comparison_record
+from runner.runs.description import description
 from runner.runs.expecting import check_expectations
-from runner.runs.fingerprint import code_hash, own_sources
 from runner.runs.records import result_document
+from runner.runs.reuse import Reuse, identity_of
 from runner.runs.store_writer import StoreWriter
 from runner.runs.tasks import Listener, Sweep
-from runner.tracking import models, reading, writing
-from runner.tracking.records import RunRecord
+from runner.tracking import models, views, writing
+from runner.tracking.records import DESCRIPTION_TAG, RunRecord
 
 _STUDIES_AT_ONCE = 8  # each holds its data until it is drawn
 
@@ -30,17 +28,24 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     """Do all that the plan asks, and log it if there is a store."""
     sweep = _checked(plan, store, listener)
     listener.checked(sweep)
+    reuse = Reuse(sweep)
     for number, _ in enumerate(search.rounds(sweep)):
         is_first = number == 0
         if store and is_first:
             store.claim(sweep.reusable())
-        reused = _reuse(sweep, warm_up=is_first)
+        kept, to_copy = reuse.take(is_first)
         if is_first:
             if store:
-                store.open(search.at_most(sweep) if plan.spaces else sweep.contents())
-            listener.started(search.most_runs(plan) if plan.spaces else len(sweep.to_do))
+                store.open()
+            if store and plan.is_sweep:
+                contents = search.at_most(sweep) if plan.spaces else sweep.contents()
+                store.open_parent(sweep.title, sweep.identity, contents, reuse.earlier)
+            to_come = len(sweep.to_do) + len(to_copy)
+            listener.started(search.most_runs(plan) if plan.spaces else to_come)
         if plan.spaces:
-            listener.advanced(reused)
+            listener.advanced(kept)
+        if store:
+            store.copy(to_copy, listener.advanced)
         if plan.launcher:
             cluster.launch(sweep)
         else:
@@ -60,7 +65,7 @@ def dry_run(plan: Plan, store: StoreWriter) -> Sweep:
     """Find what would be reused. A search can be followed only as far as its stored results."""
     sweep = _checked(plan, store, Listener())
     for _ in search.rounds(sweep):
-        _reuse(sweep, warm_up=False)
+        Reuse(sweep).take(is_first=False)
         if sweep.to_do:
             break
     return sweep
@@ -72,38 +77,17 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
     sweep.add(plan.jobs)
     if not sweep.to_do and (refusal := sweep.tasks[0].refusal):
         raise refusal
+    if store and plan.is_sweep:
+        sweep.identity = identity_of(sweep, store.location)
     if plan.spaces:
         search.check_search(sweep)
         plan.left_out = []
-        return Sweep(plan, store, listener)  # the jobs so far were only the corners of its spaces
+        fresh = Sweep(plan, store, listener)  # the jobs so far were only the corners of its spaces
+        fresh.identity = sweep.identity
+        return fresh
     if plan.is_sweep:
         sweep.choose_scored()
     return sweep
-
-
-def _reuse(sweep: Sweep, warm_up: bool) -> int:
-    """Take finished runs from the store, and count them."""
-    store, tasks = sweep.store, sweep.reusable()
-    if not (store and sweep.plan.is_sweep):
-        return 0
-    answer = store.submit(reading.find_finished, store.experiment, code_hash(), set(tasks))
-    if warm_up:
-        _warm_up(sweep)
-    for fingerprint, run in answer.result().items():
-        tasks[fingerprint].finish(run)
-        run.reused = True
-    return len(answer.result())
-
-
-def _warm_up(sweep: Sweep) -> None:
-    """While the store opens, load the compiled loop and what the end of a sweep needs."""
-    if sweep.to_do:
-        spec = sweep.to_do[0].job.spec
-        if not own_sources(spec):
-            at_rest = replace(spec.learner, training=replace(spec.learner.training, epochs=0))
-            fit(at_rest, preparation.prepare(spec.dataset, spec.seed).examples)
-    for module in ("runner.reports.figures.gallery", "scipy.special"):
-        importlib.import_module(module)
 
 
 def _conclude(sweep: Sweep) -> None:
@@ -118,7 +102,9 @@ def _conclude(sweep: Sweep) -> None:
     )
     if store and report:
         sweep.listener.concluded(sweep, report)
-        _log_sections(store, report)
+        if plan.is_sweep:
+            _save_view(sweep, store, report.summary)
+        _log_sections(sweep, store, report)
         if plan.is_sweep:
             _finish_parent(sweep, store, report)
         store.wait()
@@ -148,16 +134,26 @@ def _study(sweep: Sweep, runs: list[FinishedRun]) -> None:
         batch = Selection(runs[start : start + _STUDIES_AT_ONCE], is_sweep=False)
         report = Report(batch, runs_to_study(batch), sweep.result_of)
         if sweep.store:
-            _log_sections(sweep.store, report)
+            _log_sections(sweep, sweep.store, report)
 
 
-def _log_sections(store: StoreWriter, report: Report) -> None:
+def _log_sections(sweep: Sweep, store: StoreWriter, report: Report) -> None:
     report.draw(store.spare_forks)
     for run, section in report.sections.items():
-        files = section.files | {"report.html": render_page([section])}
-        tags = {"diagnosis": run.diagnosis or ""}
-        addition = RunRecord(tags=tags, metrics=report.measured[run], artifacts=files)
-        store.add(run, writing.add_to_run, addition)
+        addition = comparison_record(section.records, sweep.spec_of(run).learner.activation.name)
+        addition.tags["diagnosis"] = run.diagnosis or ""
+        addition.metrics |= report.measured[run]
+        addition.artifacts |= section.files | {"report.html": render_page([section])}
+        store.add(run, writing.add_study, addition)
+
+
+def _save_view(sweep: Sweep, store: StoreWriter, summary: Summary) -> None:
+    """Save the sweep's view, which a worker does while the figures are drawn."""
+    store.wait()  # ranks go to each run by its id
+    view = landing.sweep_view(str(store.parent_id), store.title, summary, landing.PAGE)
+    some = [sweep.labelled(task.job, RunRecord()) for task in sweep.tasks[-landing.PAGE :]]
+    view.longest_name = max(len(record.name) for record in some)
+    store.send(views.save_view, store.experiment_id, view)
 
 
 def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
@@ -172,7 +168,9 @@ def _finish_parent(sweep: Sweep, store: StoreWriter, report: Report) -> None:
         for metric in (ranking.metric, "test_accuracy"):
             if found := ranking.winner.spread(metric):
                 metrics[f"best_{metric}"] = found.mean
-    tags = {"winner": "\n".join(answer_lines(summary, report.comparisons))}
+    answer = answer_lines(summary, report.comparisons)
+    tags = {"winner": "\n".join(answer)}
+    tags[DESCRIPTION_TAG] = description(summary, answer, store.experiment_id, str(store.parent_id))
     tags["winner_runs"] = ",".join(run.run_id for run in summary.winners[:100])
     if sweep.failures:
         tags["error"] = "\n".join(f"{name}: {reason}" for name, reason in sweep.failures)

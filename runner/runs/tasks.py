@@ -2,9 +2,9 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from runner.analysis.finished import FinishedRun, Selection, Shortfall, View, setting_of
@@ -12,7 +12,7 @@ from runner.analysis.ranking import needs_held_out
 from runner.analysis.result import Result
 from runner.analysis.summary import Summary
 from runner.config.jobs import Job
-from runner.config.params import describe, names_dataset, params_of, settings_in
+from runner.config.params import Settings, describe, names_dataset, params_of, settings_in
 from runner.config.plan import Plan
 from runner.config.spec import RunSpec
 from runner.errors import BadInput, Failure
@@ -22,10 +22,11 @@ from runner.reports.builder import Report
 from runner.runs.compute import Stopped, compute, held_out_scores
 from runner.runs.expecting import Check
 from runner.runs.fingerprint import Fingerprinter
+from runner.runs.naming import colours, run_name, sweep_name
 from runner.runs.records import finished, record_of
 from runner.runs.store_writer import StoreWriter, SweepContents
 from runner.tracking import writing
-from runner.tracking.records import RunRecord
+from runner.tracking.records import COLOUR_TAG, JOB_TAG, RunRecord
 
 T = TypeVar("T")
 
@@ -73,10 +74,12 @@ class Sweep:
         self.plan, self.store, self.listener = plan, store, listener
         self.results: dict[FinishedRun, Result] = {}  # of a single run, or of the winners
         self.checks: list[Check] = []
+        self.identity = ""  # shared with any earlier sweep that this one may resume
         self._tasks: dict[RunSpec, Task] = {}
         self._stop = Stop()
         self._fingerprinter = Fingerprinter()
         self._naming_keys = _differing_keys(plan)
+        self._colours = colours(plan)
 
     @property
     def tasks(self) -> list[Task]:
@@ -100,9 +103,23 @@ class Sweep:
 
     def name(self, job: Job) -> str:
         """Name a job by what differs from the others."""
+        return self._named(job, describe)
+
+    def labelled(self, job: Job, record: RunRecord) -> RunRecord:
+        """The record, with the name and the colour that its job has in MLflow's lists."""
+        record = replace(record, name=self._named(job, run_name))
+        if self._colours:
+            record.tags = record.tags | {COLOUR_TAG: self._colours[replace(job.spec, seed=0)]}
+        return record
+
+    def _named(self, job: Job, naming: Callable[[Settings, Iterable[str]], str]) -> str:
         settings = settings_in(job.spec)
         keys = [key for key in self._naming_keys if key in job.chosen or key in self.plan.swept]
-        return describe(settings, keys) or describe(settings, job.chosen)
+        return naming(settings, keys) or naming(settings, job.chosen)
+
+    @property
+    def title(self) -> str:
+        return sweep_name(self.plan, self._naming_keys)
 
     def selection(self) -> Selection:
         options = self.plan.options
@@ -188,7 +205,7 @@ class Sweep:
             run = finished(result, job, task.fingerprint, task.version)
             if task.is_scored and needs_held_out(run):
                 run.metrics |= self._held_out(job.spec)
-            record = record_of(self.name(job), run, result, started) if self.store else None
+            record = self.labelled(job, record_of(run, result, started)) if self.store else None
         except Stopped:
             return None
         except (BadInput, Failure) as error:
@@ -222,14 +239,17 @@ class Sweep:
     def fail(self, task: Task, reason: str) -> RunRecord:
         task.failure = reason
         params, tags = params_of(task.job.spec), {"outcome": "failed", "error": reason[:4000]}
-        return RunRecord(self.name(task.job), params=params, tags=tags, status="FAILED")
+        tags[JOB_TAG] = self.name(task.job)
+        return self.labelled(task.job, RunRecord(params=params, tags=tags, status="FAILED"))
 
     def result_of(self, run: FinishedRun) -> Result:
         """Train a run again. That gives the same bits, and costs less than keeping its data."""
         if run in self.results:
             return self.results[run]
-        spec = next(task.job.spec for task in self._tasks.values() if task.run is run)
-        return self._beside(lambda one: compute(one, self._stop), [spec])[0]
+        return self._beside(lambda one: compute(one, self._stop), [self.spec_of(run)])[0]
+
+    def spec_of(self, run: FinishedRun) -> RunSpec:
+        return next(task.job.spec for task in self._tasks.values() if task.run is run)
 
     def _beside(self, work: Callable[[RunSpec], T], specs: list[RunSpec]) -> list[T]:
         """Work on other threads, so that this one hears Ctrl-C."""

@@ -1,7 +1,7 @@
 """Find stored runs: by fingerprint, or by the RUN that a user typed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
@@ -13,10 +13,11 @@ from runner.tracking.artifacts import is_whole
 from runner.tracking.connection import connect, uses_store
 from runner.tracking.location import Location
 from runner.tracking.ownership import scope
-from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG
+from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG, RESUMED_TAG, began
 from runner.tracking.recovery import unedited
 
 _PAGE = 1000
+_IDS_AT_ONCE = 500
 _REQUESTS_AT_ONCE = 8
 FINISHED = "attributes.status = 'FINISHED'"
 
@@ -43,11 +44,40 @@ def experiment_ids(location: Location) -> dict[str, str]:
 
 
 def search(
-    location: Location, experiments: list[str], condition: str, page: int = _PAGE
+    location: Location,
+    experiments: list[str],
+    condition: str,
+    page: int = _PAGE,
+    by: str = "attributes.start_time",
 ) -> Iterator[Any]:
-    """Every match, newest first. Deleted runs are not among them."""
-    find = partial(connect(location).search_runs, experiments, condition, max_results=page)
+    """Every match, from the largest `by`, so by default newest first. None is a deleted run."""
+    find = partial(
+        connect(location).search_runs,
+        experiments,
+        condition,
+        max_results=page,
+        order_by=[f"{by} DESC"],
+    )
     return _every_page(find) if experiments else iter(())
+
+
+def by_ids(location: Location, experiment: str, run_ids: list[str]) -> Iterator[Any]:
+    for start in range(0, len(run_ids), _IDS_AT_ONCE):
+        yield from search(location, [experiment], one_of(run_ids[start : start + _IDS_AT_ONCE]))
+
+
+def one_of(run_ids: list[str]) -> str:
+    listed = ",".join(f"'{run_id}'" for run_id in run_ids)
+    return f"attributes.run_id IN ({listed})"
+
+
+def children_of(parent_id: str) -> str:
+    return f"tags.`{PARENT_TAG}` = '{parent_id}'"
+
+
+def mine(location: Location) -> str:
+    """The condition for this machine's and this account's runs. A server holds others' too."""
+    return f"tags.{OWNER_TAG} LIKE '{scope(location)}%'"
 
 
 @uses_store
@@ -76,7 +106,12 @@ def find_finished(
                 if newest := next(search(location, [experiment], condition, 1), None):
                     found[fingerprint] = newest
             break
-    usable = [run for run in map(unedited, found.values()) if run]
+    return reusable(location, found.values())
+
+
+def reusable(location: Location, finished: Iterable[Any]) -> dict[str, FinishedRun]:
+    """Those that are unedited and have their files, by fingerprint."""
+    usable = [run for run in map(unedited, finished) if run]
     with ThreadPoolExecutor(1 if location.database else _REQUESTS_AT_ONCE) as pool:
         are_whole = list(pool.map(partial(is_whole, location), usable))
     return {run.fingerprint: run for run, whole in zip(usable, are_whole, strict=True) if whole}
@@ -88,10 +123,9 @@ def _last(location: Location, experiments: list[str]) -> list[Any]:
     def newest(condition: str) -> list[Any]:
         return list(islice(search(location, experiments, condition, 1), 1))
 
-    mine = f"tags.{OWNER_TAG} LIKE '{scope(location)}%'"  # a server holds others' runs too
-    heads = newest(f"tags.{KIND_TAG} LIKE '%' AND {mine}")
+    heads = newest(f"tags.{KIND_TAG} LIKE '%' AND {mine(location)}")
     # The latest command's run may have lost that tag, so look at the newest of all too.
-    for run in newest(mine):
+    for run in newest(mine(location)):
         if heads and heads[0].data.tags[OWNER_TAG] == run.data.tags[OWNER_TAG]:
             break
         parent = run.data.tags.get(PARENT_TAG)
@@ -99,7 +133,10 @@ def _last(location: Location, experiments: list[str]) -> list[Any]:
             heads.append(run)
         elif parent.isalnum():
             heads += newest(f"attributes.run_id = '{parent}'")
-    return sorted(heads, key=lambda run: run.info.start_time)[-1:]
+    # A run's start cannot be changed, so a sweep that was taken up again has a tag for it.
+    resumed = f"tags.{RESUMED_TAG} LIKE '%' AND {mine(location)}"
+    heads += islice(search(location, experiments, resumed, 1, by=f"tags.{RESUMED_TAG}"), 1)
+    return sorted(heads, key=began)[-1:]
 
 
 def find_run(location: Location, reference: str) -> Any:
@@ -126,12 +163,4 @@ def last_command(location: Location) -> tuple[str, float, str]:
     """The id of what `last` names, the time at which it started, and its command."""
     run = find_run(location, "last")
     command = run.data.tags.get("command") or run.info.run_name
-    return run.info.run_id, run.info.start_time / 1000, command
-
-
-@uses_store
-def latest_experiment(location: Location) -> str:
-    try:
-        return str(find_run(location, "last").info.experiment_id)
-    except NoSuchRun:
-        return "0"  # MLflow's default experiment
+    return run.info.run_id, began(run) / 1000, command

@@ -24,8 +24,16 @@ KIND_TAG = "kind"  # "run" or "sweep", on what a command gave; a sweep's childre
 TYPED_TAG = "typed_params"  # as JSON, those params that are not text
 SEAL_TAG = "runner_seal"  # shows any later edit, and keeps what result.json does not hold
 SAMPLING_TAG = "sampling"  # as JSON, where its rows come from
+ORIGINAL_TAG = "copy_of"  # on a reused run: the id of the run that was computed
+PLAN_TAG = "plan"  # on a parent: the same for every command that may resume it
+RESUMED_TAG = "resumed"  # on a parent: when it was last resumed, in milliseconds
+RANK_TAG = "rank"  # the place of a run's setting in its sweep, for the UI to sort by
+JOB_TAG = "job"  # on a failed run: what messages call it
+DESCRIPTION_TAG = "mlflow.note.content"
+COLOUR_TAG = "mlflow.runColor"
+COMPARISON = "comparison/"  # these metrics are for the UI alone
 _SEALED_TAGS = ("outcome", "fingerprint", "version", "chosen", TYPED_TAG, SAMPLING_TAG)
-_LONGEST_TAG = 8000
+LONGEST_TAG = 8000
 
 
 @dataclass
@@ -48,7 +56,7 @@ def tags_of(run: FinishedRun) -> dict[str, str]:
     tags["chosen"] = ",".join(run.chosen)
     typed = {key: value for key, value in run.settings.items() if not isinstance(value, str)}
     text = json.dumps(typed, ensure_ascii=False, separators=(",", ":"))
-    if len(text) <= _LONGEST_TAG:
+    if len(text) <= LONGEST_TAG:
         tags[TYPED_TAG] = text
     if run.sampling:
         tags[SAMPLING_TAG] = json.dumps(asdict(run.sampling))
@@ -80,7 +88,7 @@ def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]
         metrics = without_old_intervals(metrics)
     return FinishedRun(
         settings | {key: _frozen(value) for key, value in typed.items()},
-        {sys.intern(name): value for name, value in metrics.items() if name != "epoch_updates"},
+        final_metrics(metrics),
         tags["outcome"],
         tuple(map(sys.intern, tags["chosen"].split(","))),
         tags["fingerprint"],
@@ -88,6 +96,26 @@ def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]
         diagnosis=tags.get("diagnosis"),
         sampling=_sampling(tags[SAMPLING_TAG]) if SAMPLING_TAG in tags else None,
     )
+
+
+def final_metrics(stored: dict[str, float]) -> dict[str, float]:
+    """Leave out the activation comparison, and the one curve that has no final value."""
+    return {
+        sys.intern(name): value
+        for name, value in stored.items()
+        if name != "epoch_updates" and not name.startswith(COMPARISON)
+    }
+
+
+def original_of(stored: Any) -> str:
+    """An id that a computed run shares with all its copies."""
+    return str(stored.data.tags.get(ORIGINAL_TAG, stored.info.run_id))
+
+
+def began(stored: Any) -> int:
+    """When the latest command that worked on a run started, in milliseconds."""
+    resumed = stored.data.tags.get(RESUMED_TAG, "")
+    return int(resumed if resumed.isdecimal() else stored.info.start_time)
 
 
 @functools.lru_cache(maxsize=256)

@@ -13,7 +13,15 @@ from runner.model.result_file import without_old_intervals
 from runner.names import counted
 from runner.tracking.artifacts import read_result
 from runner.tracking.location import Location
-from runner.tracking.records import SEAL_TAG, finished_run, identity, is_sealed
+from runner.tracking.records import (
+    PARENT_TAG,
+    SEAL_TAG,
+    final_metrics,
+    finished_run,
+    identity,
+    is_sealed,
+    original_of,
+)
 
 
 def is_result(stored: Any) -> bool:
@@ -50,8 +58,7 @@ def _recovered(location: Location, stored: Any) -> FinishedRun | None:
     except (ValueError, KeyError, TypeError):
         return None
     fingerprint, version = identity(stored.data.tags)
-    metrics = document["metrics"] | without_old_intervals(stored.data.metrics)
-    metrics.pop("epoch_updates", None)  # a curve, with no final value
+    metrics = final_metrics(document["metrics"] | without_old_intervals(stored.data.metrics))
     return FinishedRun(
         settings,
         metrics,
@@ -70,12 +77,18 @@ class Reader:
 
     def __init__(self, location: Location) -> None:
         self.location = location
+        self.originals: dict[str, str] = {}  # by the id of each result that was read
+        self.parents: set[str | None] = set()  # of those results
+        self.longest_name = 0
         self._recovered: set[str] = set()
         self._left_out: set[str] = set()
 
     def results(self, found: Iterable[Any]) -> list[FinishedRun]:
         runs = []
         for stored in filter(is_result, found):
+            self.originals[stored.info.run_id] = original_of(stored)
+            self.parents.add(stored.data.tags.get(PARENT_TAG))
+            self.longest_name = max(self.longest_name, len(stored.info.run_name))
             if run := unedited(stored):
                 runs.append(run)
             elif run := _recovered(self.location, stored):

@@ -13,8 +13,8 @@ from runner.errors import BadInput, nearest
 from runner.tracking.artifacts import Lost, has_shape, is_whole, read_json
 from runner.tracking.connection import uses_store
 from runner.tracking.location import Location
-from runner.tracking.reading import FINISHED, experiment_ids, find_run, search
-from runner.tracking.records import KIND_TAG, OWNER_TAG, PARENT_TAG
+from runner.tracking.reading import FINISHED, by_ids, children_of, experiment_ids, find_run, search
+from runner.tracking.records import JOB_TAG, KIND_TAG, OWNER_TAG, began
 from runner.tracking.recovery import Reader, is_result
 
 SWEEP_FILE = "sweep.json"  # on a parent: its runs, and how to show them
@@ -39,8 +39,8 @@ def select(
         ids = list(known.values()) if experiment is None else [known[experiment]]
         runs = reader.results(search(location, ids, FINISHED))
         view = View(shortfall=_total(_partial_sweeps(reader, ids, {run.run_id for run in runs})))
-        runs = _without_lost_repeats(location, runs)
-        selections.append(Selection(runs[::-1], experiment or "All runs", view))
+        runs = _without_copies(reader, _without_lost_repeats(location, runs[::-1]))
+        selections.append(Selection(runs, experiment or "All runs", view))
     reader.warn()
     if not any(selection.runs for selection in selections):
         raise BadInput(f"There are no finished runs there in {location}. Start with `neuron run`.")
@@ -48,6 +48,8 @@ def select(
         return selections[0]
     runs = list({run.run_id: run for selection in selections for run in selection.runs}.values())
     runs = _without_lost_repeats(location, runs)
+    if any(selection.is_sweep for selection in selections):
+        runs = _without_copies(reader, runs)
     shortfalls = [one.view.shortfall for one in selections if one.view.shortfall]
     return Selection(runs, f"{len(runs)} runs", View(shortfall=_total(shortfalls)))
 
@@ -56,18 +58,20 @@ def _partial_sweeps(reader: Reader, experiments: list[str], present: set[str]) -
     """What each sweep lacks, unless a later sweep has taken up its work."""
     shortfalls = []
     taken_up: set[str | None] = set()  # the commands and the runs of later sweeps
-    for parent in search(reader.location, experiments, f"tags.{KIND_TAG} = 'sweep'"):
+    parents = search(reader.location, experiments, f"tags.{KIND_TAG} = 'sweep'")
+    for parent in sorted(parents, key=began, reverse=True):
         command, listed = parent.data.tags.get("command"), []
         with contextlib.suppress(Lost):
             listed = _read_sweep(reader.location, parent)["runs"]
         looks_whole = parent.data.metrics.get("runs_failed") == 0 and present.issuperset(listed)
         if not looks_whole and command not in taken_up:
-            sweep = _select_sweep(reader, parent)
-            ids = {run.run_id for run in sweep.runs}
+            sweep = select_sweep(reader, parent)
+            ids = {reader.originals[run.run_id] for run in sweep.runs}
             if sweep.view.shortfall and ids and ids.isdisjoint(taken_up):
                 name = f"Sweep {parent.info.run_id[:8]}"
                 shortfalls.append(replace(sweep.view.shortfall, name=name))
-        taken_up.update((command, *listed))
+        taken_up.add(command)
+        taken_up.update(reader.originals.get(run_id, run_id) for run_id in listed)
     return shortfalls
 
 
@@ -82,6 +86,11 @@ def _total(shortfalls: list[Shortfall]) -> Shortfall | None:
         failures=[failure for one in shortfalls for failure in one.failures],
         name=f"The work of {len(shortfalls)} sweeps",
     )
+
+
+def _without_copies(reader: Reader, runs: list[FinishedRun]) -> list[FinishedRun]:
+    """Of a run and its copies keep the last, which may have gained a held-out score."""
+    return list({reader.originals[run.run_id]: run for run in runs}.values())
 
 
 def _without_lost_repeats(location: Location, runs: list[FinishedRun]) -> list[FinishedRun]:
@@ -105,7 +114,7 @@ def _select_one(reader: Reader, run: Any) -> Selection:
                 "Run its command again."
             )
         return Selection(runs, info.run_name, command=tags.get("command"), is_sweep=False)
-    sweep = _select_sweep(reader, run)  # whatever its tags say, since they may have been edited
+    sweep = select_sweep(reader, run)  # whatever its tags say, since they may have been edited
     if not sweep.runs and run.data.metrics.get("runs"):
         raise BadInput(
             f"Sweep {info.run_id[:8]} has lost its runs, or the {SWEEP_FILE} that lists them. "
@@ -119,9 +128,9 @@ def _select_one(reader: Reader, run: Any) -> Selection:
     return sweep
 
 
-def _select_sweep(reader: Reader, parent: Any) -> Selection:
+def select_sweep(reader: Reader, parent: Any) -> Selection:
     location, info, experiment = reader.location, parent.info, [parent.info.experiment_id]
-    children = list(search(location, experiment, f"tags.`{PARENT_TAG}` = '{info.run_id}'"))
+    children = list(search(location, experiment, children_of(info.run_id)))
     runs = {run.run_id: run for run in reader.results(children)}
     try:
         sweep = _read_sweep(location, parent)
@@ -130,19 +139,21 @@ def _select_sweep(reader: Reader, parent: Any) -> Selection:
         sweep, view = {"runs": [], "command": parent.data.tags.get("command")}, View()
         if runs:
             logging.getLogger(__name__).warning(
-                f"Sweep {info.run_id[:8]} has lost its {SWEEP_FILE}, so it lacks any runs that it "
-                f"reused, and is ranked by {view.rank_by}. Run its command again to mend that."
+                f"Sweep {info.run_id[:8]} has lost its {SWEEP_FILE}, so it is taken to be its "
+                f"children, ranked by {view.rank_by}. Run its command again to mend that."
             )
+    # Version 0.1 made no copies: it listed the runs that it reused.
     reused = [run_id for run_id in sweep["runs"] if run_id not in runs and run_id.isalnum()]
-    for start in range(0, len(reused), 500):
-        ids = ",".join(f"'{run_id}'" for run_id in reused[start : start + 500])
-        older = search(location, experiment, f"attributes.run_id IN ({ids})")
-        runs |= {run.run_id: run for run in reader.results(older)}
-    order = dict.fromkeys([*sweep["runs"], *reversed(runs)])  # a killed one lists only the reused
+    older = by_ids(location, info.experiment_id, reused)
+    runs |= {run.run_id: run for run in reader.results(older)}
+    order = dict.fromkeys([*sweep["runs"], *reversed(runs)])  # a stopped one lists few or none
     kept = [runs[run_id] for run_id in order if run_id in runs]
 
-    failed = [child for child in children if child.info.status == "FAILED"]
-    failures = {child.info.run_name: child.data.tags.get("error", "") for child in failed}
+    failures = {}
+    for child in children:
+        if child.info.status == "FAILED":
+            tags = child.data.tags
+            failures[tags.get(JOB_TAG, child.info.run_name)] = tags.get("error", "")
     if has_shape(sweep, _PLAN_SHAPE):
         planned, failures = sweep["planned_runs"], failures | sweep["failures"]
         settings = {setting_of(run.settings) for run in kept}

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from http.client import HTTPConnection
+from pathlib import Path
 
 from runner.errors import BadInput, Failure
 from runner.tracking.location import Location
@@ -22,11 +23,6 @@ _LIGHT = {
     "MLFLOW_ENABLE_AI_GATEWAY": "false",
     "MLFLOW_MODEL_CATALOG_URI": "",
 }
-
-
-def runs_page(address: str, experiment: str) -> str:
-    """The link to an experiment's runs. A bare link would open an empty page about LLM traces."""
-    return f"{address}/#/experiments/{experiment}/runs?workflowType=machine_learning"
 
 
 def _free_port(wanted: int | None) -> int:
@@ -53,9 +49,10 @@ def _answers(port: int) -> bool:
 @contextlib.contextmanager
 def serve(location: Location, port: int | None) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     port = _free_port(port)
-    command = [sys.executable, "-m", "mlflow", "ui", "--backend-store-uri", location.uri]
-    command += ["--no-serve-artifacts", "--default-artifact-root", location.artifacts.as_uri()]
-    command += ["--host", HOST, "--port", str(port), "--workers", "1"]
+    script = str(Path(__file__).with_name("ui_app.py"))
+    # With -P, the files beside the script cannot hide a library of the same name.
+    command = [sys.executable, "-P", script, location.uri, location.artifacts.as_uri()]
+    command += [HOST, str(port)]
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(command, env=os.environ | _LIGHT, stdout=log, stderr=log)
         try:

@@ -13,7 +13,7 @@ from runner.tracking.connection import connect, experiment_id, import_mlflow, us
 from runner.tracking.location import Location, local_path
 from runner.tracking.ownership import is_dead
 from runner.tracking.reading import experiment_ids, search
-from runner.tracking.records import OWNER_TAG, Artifacts, RunRecord
+from runner.tracking.records import LONGEST_TAG, OWNER_TAG, Artifacts, RunRecord
 
 
 @uses_store
@@ -62,7 +62,7 @@ def add_to_run(location: Location, run_id: str, record: RunRecord) -> None:
     finals = (item for item in record.metrics.items() if item[0] not in record.curves)
     points += [entities.Metric(name, value, now, 0) for name, value in finals]
     params = [entities.Param(*item) for item in record.params.items()]
-    tags = [entities.RunTag(name, text[:4000]) for name, text in record.tags.items()]
+    tags = [entities.RunTag(name, text[:LONGEST_TAG]) for name, text in record.tags.items()]
     if points or params or tags:
         client.log_batch(run_id, points, params, tags, synchronous=True)
     if record.dataset:
@@ -74,6 +74,15 @@ def add_to_run(location: Location, run_id: str, record: RunRecord) -> None:
             client.log_inputs(run_id, [entities.DatasetInput(dataset)])
     if record.status:
         client.set_terminated(run_id, record.status)
+
+
+@uses_store
+def add_study(location: Location, run_id: str, record: RunRecord) -> None:
+    """Add to a run, less the metrics that it has: a reused run may have been studied before."""
+    logged = connect(location).get_run(run_id).data.metrics
+    metrics = {name: value for name, value in record.metrics.items() if name not in logged}
+    curves = {name: curve for name, curve in record.curves.items() if name not in logged}
+    add_to_run(location, run_id, replace(record, metrics=metrics, curves=curves))
 
 
 def _log_artifacts(client: Any, run_id: str, artifacts: Artifacts) -> None:
@@ -100,6 +109,8 @@ def close_abandoned(location: Location, also_of: str | None = None) -> None:
     for run in running:
         if run.data.tags.get(OWNER_TAG) not in dead:
             continue
-        # Its command may have finished it, and ended, since the search.
-        if client.get_run(run.info.run_id).info.status == "RUNNING":
+        # Since the search, its command may have finished it, or another may have resumed it.
+        now = client.get_run(run.info.run_id)
+        is_open = now.info.status == "RUNNING" and now.info.lifecycle_stage == "active"
+        if is_open and now.data.tags.get(OWNER_TAG) in dead:
             client.set_terminated(run.info.run_id, "KILLED")

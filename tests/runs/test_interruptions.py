@@ -91,7 +91,7 @@ def test_after_kill_the_same_command_does_the_rest_and_spares_a_live_sweep(store
         wait_until(lambda: finished() > 5)
         kill(process)
         assert "Reused" in neuron(*sweep(120)).stderr
-        assert [run.info.status for run in store.parents()] == ["FINISHED", "KILLED", "RUNNING"]
+        assert [run.info.status for run in store.parents()] == ["FINISHED", "RUNNING"]
     finally:
         live.terminate()
         live.communicate()

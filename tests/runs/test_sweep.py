@@ -48,7 +48,7 @@ def test_finished_runs_are_reused_and_still_in_the_table(store):
     again = neuron("run", "-m", *SEEDS, "seed=range(4)")
     assert "Reused 3 of 4 runs" in again.stderr
     assert again.stdout.splitlines()[2].split()[2] == "4"
-    assert len(store.results()) == 4
+    assert len(store.results()) == 3 + 4  # the wider sweep has copies of its own
     assert inside("compare", "last").stdout.split("\n\n")[0] == again.stdout.split("\n\n")[0]
     second = runner.sweep(*SEEDS, track=True)
     assert second.table.equals(first.table)
