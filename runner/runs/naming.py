@@ -1,4 +1,4 @@
-"""Names and colours for MLflow's lists. The UI cuts a name at its end, so what differs comes first."""
+"""Names and colours for MLflow's lists. The UI cuts names short, so what differs comes first."""
 
 import textwrap
 from collections.abc import Iterable, Sequence

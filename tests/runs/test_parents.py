@@ -85,7 +85,7 @@ def test_the_same_sweep_again_is_the_same_parent_and_is_last(store):
     single = runner.run(track=True, analysis="none").run_id
     assert [row["run"] for row in records(inside("compare", "last", "--format", "csv"))] == [single]
     assert sweep("seed=0,1", "tracking.reuse=false") != first
-    assert store.parents()[0].info.run_name == "2 runs: seed 0, 1 on AND (2)"
+    assert store.parents()[0].info.run_name == "2 runs: seed 0, 1 on AND (perceptron) (2)"
 
 
 def test_a_failed_run_that_is_tried_again_is_there_once(store):
@@ -156,13 +156,13 @@ def test_the_activation_comparison_is_for_the_ui_alone(store):
 @pytest.mark.parametrize(
     ("words", "title"),
     [
-        ("dataset=blobs training.learning_rate=0.1,1", "2 runs: learning_rate 0.1, 1.0 on blobs"),
+        ("training.learning_rate=0.1,1", "2 runs: learning_rate 0.1, 1.0 on AND (perceptron)"),
         (
             "neuron=perceptron,sigmoid seed=range(3)",
             "6 runs: perceptron, sigmoid by seed 0 to 2 on AND",
         ),
-        ("dataset=and,or training.epochs=5", "2 runs: AND, OR (epochs 5)"),
-        ("seed=range(0,20,2)", "10 runs: seed 0, 2, ..., 18 (10 values) on AND"),
+        ("dataset=and,or training.epochs=5", "2 runs: AND, OR (perceptron, epochs 5)"),
+        ("seed=range(0,20,2)", "10 runs: seed 0, 2, ..., 18 (10 values) on AND (perceptron)"),
     ],
 )
 def test_a_parent_is_named_by_what_is_swept(words, title):

@@ -55,9 +55,15 @@ def test_it_resumes_and_ends_in_the_table_and_parent_of_a_grid(store):
     rates("search.trials=12", "analysis=none", track=True)
     done = neuron("run", "-m", *SEARCH, "search.trials=20", "analysis=none")
     assert "Reused 12 of 20 runs" in done.stderr
-    stored = sorted(float(run.data.params["training.learning_rate"]) for run in store.results())
+    computed = [run for run in store.results() if "copy_of" not in run.data.tags]
+    stored = sorted(float(run.data.params["training.learning_rate"]) for run in computed)
     assert stored == sorted(rates("search.trials=20"))
     assert inside("compare", "last").stdout == done.stdout
+    assert (
+        "Reused 20 of 20"
+        in inside("run", "-m", *SEARCH, "search.trials=20", "analysis=none").stderr
+    )
+    assert len(store.runs()) == (1 + 12) + (1 + 20)
     assert "validation_accuracy" in store.parents()[0].data.tags["winner"]
 
 

@@ -86,7 +86,8 @@ def test_single_runs_are_scored_when_they_meet(store):
     assert line.startswith("Best on blobs: degree=1 (held_out_accuracy")
     sweep = inside("run", "-m", *OVERFITTING[:5], "analysis=none")
     assert "Reused 2 of 2" in sweep.stderr and line in sweep.stdout
-    assert all("held_out_accuracy" in run.data.metrics for run in store.results())
+    copies = store.runs("tags.copy_of LIKE '%'")
+    assert ["held_out_accuracy" in run.data.metrics for run in copies] == [True, True]
 
 
 @pytest.mark.parametrize(
