@@ -14,17 +14,11 @@ _CHANGES = ("mean_output_change", "max_output_change", "flipped_share")
 # A step is a whole number, so a nudge is counted in thousandths, and a steepness in tenths.
 _STEPS = {"nudge": 1000, "steepness": 10}
 _Measures = dict[tuple[str, float | None], float]
-_SECTION = "Activations: a nudge of the weights, in thousandths of their length"
+_NUDGE_SECTION = "Activations: a nudge of the weights, in thousandths of their length"
+_STEEPNESS_SECTION = "Activations: the sigmoid's distance from the step, by steepness in tenths"
 CHARTS = [
-    Chart(_SECTION, "Mean change of output", f"{COMPARISON}nudge_mean_output_change", True),
-    Chart(_SECTION, "Largest change of output", f"{COMPARISON}nudge_max_output_change", True),
-    Chart(_SECTION, "Share of decisions flipped", f"{COMPARISON}nudge_flipped_share", True),
-    Chart(
-        "Activations: the sigmoid's steepness, in tenths",
-        "Mean distance from the step",
-        f"{COMPARISON}steepness_gap",
-        True,
-    ),
+    *(Chart(_NUDGE_SECTION, f"{COMPARISON}nudge_{one}", has_log_steps=True) for one in _CHANGES),
+    Chart(_STEEPNESS_SECTION, f"{COMPARISON}steepness_gap", has_log_steps=True),
 ]
 
 

@@ -1,4 +1,4 @@
-"""A sweep's description in the MLflow UI: the answer, the links to its view, and the table."""
+"""A sweep's description in the MLflow UI: the links to its view, the answer and the table."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,8 @@ def description(summary: Summary, answer: Sequence[str], experiment: str, parent
     note = escaped(table.note)
     if len(sentences) < len(answer) or len(lines) - 2 < len(groups):
         note += " The rest is in summary.md, under Artifacts."
-    return "\n\n".join([*sentences, links, "\n".join(lines), note]).strip()
+    # The UI folds all but the first three lines away.
+    return "\n\n".join([links, *sentences, "\n".join(lines), note]).strip()
 
 
 def escaped(text: str) -> str:

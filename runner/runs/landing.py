@@ -73,15 +73,16 @@ def _fill(view: RunsView, summary: Summary) -> None:
     """Add the settings that vary, the main metrics and the curves."""
     runs = summary.runs
     logged = {name for run in runs for name in run.metrics}
+    ranked_by = [ranking.metric for ranking in summary.rankings]
+    wanted = dict.fromkeys((*ranked_by, *summary.view.show, *_USUAL_METRICS, "train_loss"))
+    metrics = [("metrics", name, 7) for name in wanted if name in logged]
+    view.columns += metrics[:2]  # in sight on a small screen, where the names show the settings
     for key in summary.varying[:_MOST_SETTINGS]:
         longest = max(len(as_text(run.settings.get(key, ""))) for run in runs)
         view.columns.append(("params", key, longest))
-    ranked_by = [ranking.metric for ranking in summary.rankings]
-    for name in dict.fromkeys((*ranked_by, *summary.view.show, *_USUAL_METRICS, "train_loss")):
-        if name in logged:
-            view.columns.append(("metrics", name, 7))
+    view.columns += metrics[2:]
     view.columns.append(("tags", "outcome", 11))
     for name in (f"{part}_{measure}" for measure in ("accuracy", "loss") for part in PARTS):
         if name in logged:
-            view.charts.append(Chart("Learning curves, by epoch", name, name))
+            view.charts.append(Chart("Learning curves, by epoch", name))
     view.charts += comparison.CHARTS  # the UI leaves out a chart that no run has values for

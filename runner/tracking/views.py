@@ -23,7 +23,6 @@ _MODE = {"workflowType": "machine_learning"}  # without it, a link opens a page 
 @dataclass(frozen=True)
 class Chart:
     section: str
-    title: str
     metric: str
     has_log_steps: bool = False
 
@@ -101,9 +100,9 @@ def _order(view: RunsView) -> dict[str, str]:
 
 def _state(view: RunsView) -> dict[str, Any]:
     # In pixels: room for the letters, and for the icons beside a name or a heading.
-    widths = {"attributes.`Run Name`": min(max(75 + 7 * view.longest_name, 190), 420)}
+    widths = {"attributes.`Run Name`": min(max(45 + 7 * view.longest_name, 190), 420)}
     for kind, name, longest in view.columns:
-        widths[f"{kind}.`{name}`"] = min(max(50 + 7 * len(name), 30 + 7 * longest), 300)
+        widths[f"{kind}.`{name}`"] = min(max(40 + 7 * len(name), 30 + 7 * longest), 300)
     sections = list(dict.fromkeys(chart.section for chart in view.charts))
     order = _order(view)
     return {
@@ -129,7 +128,6 @@ def _chart(chart: Chart) -> dict[str, Any]:
         "type": "LINE",
         "metricSectionId": chart.section,
         "metricKey": chart.metric,
-        "displayName": chart.title,
         "runsCountToCompare": _MOST_CURVES,
         "xAxisKey": "step",
         "xAxisScaleType": "log" if chart.has_log_steps else "linear",

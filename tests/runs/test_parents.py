@@ -68,7 +68,7 @@ def test_a_sweep_outlives_the_removal_of_the_one_that_it_reused(store):
     delete(store, first)
     gc = ["gc", "--backend-store-uri", store.uri, "--tracking-uri", store.uri]
     subprocess.run([sys.executable, "-m", "mlflow", *gc], check=True, capture_output=True)
-    assert not Path("mlruns", first).exists()
+    assert len(list(Path("mlruns").rglob("result.json"))) == 3
     assert inside("compare", "last").stdout == table
     inside("export", "last", "-o", "work.zip")
     assert "identical" in inside("verify", "work.zip").stdout

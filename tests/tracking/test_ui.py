@@ -12,7 +12,18 @@ import pytest
 import requests
 from browser import check_report, marked_up, page  # noqa: F401
 from playwright.sync_api import expect
-from support import NEURON, ROOT, Store, free_port, inside, neuron, running, served, write
+from support import (
+    NEURON,
+    ROOT,
+    Store,
+    free_port,
+    inside,
+    neuron,
+    running,
+    served,
+    wait_until,
+    write,
+)
 
 pytestmark = pytest.mark.system
 EPOCHS = ("run", "-m", "seed=0,1,2", "analysis=none")
@@ -55,7 +66,10 @@ def test_it_opens_on_the_whole_of_a_widened_sweep_with_the_best_first(page, stor
         expect(page.get_by_role("table").filter(has_text="train_accuracy").first).to_be_visible()
         link = page.get_by_role("link", name="Their curves").get_attribute("href")
         page.goto(address.partition("#")[0] + link)
-        expect(page.locator(".js-plotly-plot").first.locator(".trace.scatter")).to_have_count(12)
+        plot = page.locator(".js-plotly-plot").first
+        expect(plot.locator(".trace.scatter").first).to_be_attached()
+        drawn = "plot => plot.data.filter(line => line.y.length).map(line => line.uuid)"
+        wait_until(lambda: len(set(plot.evaluate(drawn)) - {None}) == 12)
 
 
 def test_the_breadcrumb_keeps_every_run_in_sight(page, store):
@@ -82,7 +96,7 @@ def test_the_activation_comparisons_of_two_runs_line_up(page, store):
         page.get_by_placeholder("Filter by input").fill("step: accuracy")
         row = page.locator(".ag-center-cols-container").last.locator(".ag-row")
         expect(row).to_have_count(1)
-        expect(row.locator(".ag-cell")).to_have_text(["1", "1"])
+        expect(row.locator(".ag-cell")).to_have_text(["step: accuracy", "1", "1"])
 
 
 def test_names_in_a_description_stay_text(page, store):
