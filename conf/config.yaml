@@ -12,6 +12,8 @@ defaults:
 seed: 0  # the source of the data, split, start and order
 repeats: 1  # independent trials inside one run
 folds: null  # or a number, for cross-validation on the training rows
+variant: null  # a variant's `name` comes here
+retrained: null  # true on the runs of a `retrain` step
 from_rows: null  # a run on your own table lists here the defaults that followed from its rows
 
 analysis: auto  # explain a single run, or the winners of a sweep; or all, or none

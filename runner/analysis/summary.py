@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from runner.analysis.finished import FinishedRun, View, setting_of
 from runner.analysis.groups import Group
 from runner.analysis.ranking import Ranking, rank
-from runner.config.params import CHOICE_OF_INPUTS, describe, names_dataset
+from runner.config.params import CHOICE_OF_INPUTS, VARIANT_KEYS, describe, names_dataset
 from runner.errors import BadInput
 
-_SECTIONS = ("dataset", "neuron", "activation", "training")
+_NAMES = ("dataset", *VARIANT_KEYS)
+_SECTIONS = (*VARIANT_KEYS, "dataset", "neuron", "activation", "training")
 
 
 class Summary:
@@ -53,6 +54,14 @@ class Summary:
         follows_neuron = len(kinds) == len({neuron for neuron, _ in kinds})
         if follows_neuron and "activation" in varying and "activation" not in self.view.swept:
             varying.remove("activation")
+        # A variant's name stands for the files that it reads, unless it tries several.
+        variants = defaultdict(list)
+        for run in self.runs:
+            variants[tuple(map(run.settings.get, VARIANT_KEYS))].append(run)
+        if len(variants) > 1:
+            files = [key for key in varying if key.endswith(("path", "paths"))]
+            tried = {key for runs in variants.values() for key in _differing(files, runs)}
+            varying = [key for key in varying if key in tried or key not in files]
         return sorted(varying, key=_column_order)
 
     @functools.cached_property
@@ -69,13 +78,13 @@ class Summary:
         by_name = defaultdict(list)
         by_dataset = defaultdict(list)
         for group in self.groups:
-            by_name[group.settings["dataset"]].append(group)
+            by_name[tuple(map(group.settings.get, _NAMES))].append(group)
             by_dataset[tuple(map(group.settings.get, self.dataset_keys))].append(group)
         naming = {name: _differing(self.dataset_keys, alike) for name, alike in by_name.items()}
         rankings = []
         for groups in by_dataset.values():
             settings = groups[0].settings
-            dataset = describe(settings, ("dataset", *naming[settings["dataset"]]))
+            dataset = describe(settings, (*_NAMES, *naming[tuple(map(settings.get, _NAMES))]))
             editions = _by_edition(groups)
             for alike in editions:
                 version = f", version {alike[0].first.version}" if len(editions) > 1 else ""
@@ -88,16 +97,27 @@ class Summary:
         return [group.first for ranking in self.rankings for group in ranking.unscored]
 
     @functools.cached_property
+    def final_rankings(self) -> list[Ranking]:
+        """The rankings, less those whose winner was trained again and has one of its own."""
+        retrained = {g.settings.get("variant") for g in self.groups if g.settings.get("retrained")}
+        final = []
+        for ranking in self.rankings:
+            settings = ranking.groups[0].settings
+            if settings.get("retrained") or settings.get("variant") not in retrained:
+                final.append(ranking)
+        return final
+
+    @functools.cached_property
     def winners(self) -> list[FinishedRun]:
         """The first run of the best setting on each dataset."""
-        return [ranking.winner.first for ranking in self.rankings if ranking.winner]
+        return [ranking.winner.first for ranking in self.final_rankings if ranking.winner]
 
     def one_run(self, name: str, remedy: str) -> FinishedRun:
         """The only run, or the winner of a sweep that has just one."""
         shortfall = self.view.shortfall
         if len(self.runs) == 1 and not shortfall:
             return self.runs[0]
-        if len(self.rankings) != 1 or not self.winners:
+        if len(self.final_rankings) != 1 or not self.winners:
             has = f"only {shortfall}, and " if shortfall else ""
             raise BadInput(f"{name} is a sweep with {has}no single winner. {remedy}")
         return self.winners[0]
@@ -105,7 +125,7 @@ class Summary:
     @functools.cached_property
     def hardest_first(self) -> list[Ranking]:
         """The rankings that have a winner, from the worst winning score."""
-        won = [ranking for ranking in self.rankings if ranking.winner]
+        won = [ranking for ranking in self.final_rankings if ranking.winner]
         return sorted(won, key=lambda ranking: ranking.score, reverse=True)
 
     def name_of(self, group: Group, ranking: Ranking) -> str:

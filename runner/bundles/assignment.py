@@ -160,6 +160,8 @@ def read_assignment(file: Path) -> Assignment:
     plan = make_plan([], True, values=[Axis("experiment", (str(file),))])
     if plan.spaces:
         raise BadInput(f"{file} is a search, with no fixed runs. List the settings under free.")
+    if plan.retrain:
+        raise BadInput(f"{file} retrains its winners, so its runs are not fixed. Remove retrain.")
     listed = plan.free if isinstance(plan.free, list) else [plan.free]
     free = tuple(str(key) for key in listed if key is not None)
     for key in free:

@@ -18,7 +18,16 @@ from runner.config.spec import Options, RunSpec, all_settings
 from runner.errors import Inapplicable
 from runner.settings import AUTO, settings_of
 
-PER_COMMAND = ("tracking", "search", "expect", "free", "variants", "hydra", *settings_of(Options))
+PER_COMMAND = (
+    "tracking",
+    "search",
+    "expect",
+    "free",
+    "variants",
+    "retrain",
+    "hydra",
+    *settings_of(Options),
+)
 Point = Mapping[str, Any]
 
 
@@ -67,6 +76,7 @@ class JobMaker:
     def __init__(self, composer: Composer, data: DataDefaults, telling: set[str]) -> None:
         """`telling` has the keys that name a point which is left out."""
         self.composer, self.data, self.telling = composer, data, telling
+        self.points: dict[RunSpec, Point] | None = None  # kept only if a winner is to be retrained
         self._for_any_seed: dict[str, Job] = {}
 
     def jobs(self, grids: list[Grid]) -> tuple[list[Job], list[tuple[str, str]]]:
@@ -77,6 +87,8 @@ class JobMaker:
             try:
                 job = self._job(point)
                 found.setdefault(job.spec, job)
+                if self.points is not None:
+                    self.points.setdefault(job.spec, point)
             except Inapplicable as reason:
                 texts = {key: as_text(value) for key, value in point.items() if key in self.telling}
                 left_out.append((describe(texts, texts), str(reason)))

@@ -14,6 +14,7 @@ from runner.user_code import is_given
 
 Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text
+VARIANT_KEYS = ("variant", "retrained")
 _LONGEST_PARAM = 500
 # These prepare a dataset, so their values compete. Other dataset settings make another dataset.
 CHOICE_OF_INPUTS = [f"dataset.{k}" for k in ("encoding", "features", "exclude", "text")]
@@ -82,7 +83,8 @@ def is_number(value: Any) -> bool:
 
 
 def names_dataset(key: str) -> bool:
-    return key.partition(".")[0] == "dataset" and key not in _PREPARATION
+    """Whether runs that differ in this setting each get a winner, as two variants do."""
+    return key in VARIANT_KEYS or (key.partition(".")[0] == "dataset" and key not in _PREPARATION)
 
 
 def short_key(key: str, among: Iterable[str] = ()) -> str:

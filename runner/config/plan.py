@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, co
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
 from runner.config.spec import Options, resolve_options
+from runner.config.variants import Variant, read_variants
 from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.errors import BadInput
@@ -42,6 +43,8 @@ class Plan:
     launcher: Launcher | None = None
     # A search picks points from these grids. Until then, `jobs` holds only their corners.
     spaces: list[Grid] = field(default_factory=list)
+    # By the name of a variant: the settings with which its winner is trained again.
+    retrain: dict[str | None, Grid] = field(default_factory=dict)
     maker: JobMaker = field(init=False)
     first_choices: dict[str, Any] = field(init=False)  # the files of the first job
 
@@ -50,6 +53,16 @@ class Plan:
         jobs, left_out = self.maker.jobs(grids)
         self.left_out = list(dict.fromkeys([*self.left_out, *left_out]))
         return jobs
+
+    def retrained(self, job: Job) -> Job:
+        """The job that trains a winner again."""
+        assert self.maker.points is not None
+        point = {**self.maker.points[job.spec], "retrained": True}
+        grid = {key: Axis(key, (value,)) for key, value in point.items()}
+        jobs, left_out = self.maker.jobs([grid | self.retrain[job.spec.variant]])
+        if left_out:
+            raise BadInput(f"retrain does not suit its variant: {left_out[0][1]}")
+        return jobs[0]
 
 
 def make_plan(
@@ -74,11 +87,13 @@ def make_plan(
     fixed = _take_fixed(command)
 
     grids: list[Grid] = []
+    declared: list[Variant] = []
     for name, variant in itertools.product(experiments, variants):
         whole = command | variant
         own, declares_sweep = _own_grids(composer, {"experiment": name} | _first(whole) | fixed)
         multirun = multirun or declares_sweep
-        grids += [{"experiment": Axis("experiment", (name,))} | grid | whole for grid in own]
+        grids += [{"experiment": Axis("experiment", (name,))} | one.grid | whole for one in own]
+        declared += own
     for axis in axes:
         if axis.is_sweep and not multirun:
             raise BadInput(
@@ -91,6 +106,9 @@ def make_plan(
     settings = _command_settings(composer, data, grids, fixed, experiment)
     plan = Plan(resolve_options(settings[0]), multirun, experiment=experiment)
     plan.expectations = tuple(e for one in settings for e in parse_expectations(one.get("expect")))
+    plan.expectations += tuple(e for one in declared for e in parse_expectations(one.expect))
+    for one in (one for one in declared if one.retrain):  # the command wins here too
+        plan.retrain[one.name] = {k: axis for k, axis in one.retrain.items() if k not in command}
     plan.is_altered = bool(command) or any(variants)
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
     plan.free = settings[0].get("free")
@@ -101,6 +119,7 @@ def make_plan(
     telling = {key for grid in grids for key in grid} if len(grids) > 1 else set(varied)
     plan.maker = JobMaker(composer, data, telling - {"experiment", "seed"})
 
+    plan.maker.points = {} if plan.retrain else None
     if plan.launcher and given is not None:
         raise BadInput("Arrays cannot go to a launcher. Save them to a file, and use dataset=file.")
     plan.spaces, grids = search_spaces(grids, plan.options.search)
@@ -176,8 +195,8 @@ def _take_fixed(command: Grid) -> dict[str, Any]:
     return _first(fixed)
 
 
-def _own_grids(composer: Composer, point: Point) -> tuple[list[Grid], bool]:
-    """Return the grids that the files hold, and whether they ask for a sweep."""
+def _own_grids(composer: Composer, point: Point) -> tuple[list[Variant], bool]:
+    """Return the variants that the files hold, and whether they ask for a sweep."""
     composition, config = configure(composer, point)
     hydra = config.get("hydra") or {}
     if not isinstance(hydra, Mapping) or not isinstance(hydra.get("sweeper") or {}, Mapping):
@@ -188,16 +207,14 @@ def _own_grids(composer: Composer, point: Point) -> tuple[list[Grid], bool]:
     unused += [f"hydra.sweeper.{key}" for key in sweeper if key != "params"]
     if unused:
         raise unused_hydra_setting(unused[0])
-    variants = config.get("variants") or [{}]
-    if not isinstance(variants, list):
-        raise BadInput("variants must be a list, with a dash before each variant.")
     where = composition.folder, tuple(composer.folders)
     shared = grid_from_yaml(sweeper.get("params") or {}, "hydra.sweeper.params", *where)
-    grids = [shared | grid_from_yaml(variant, "A variant", *where) for variant in variants]
+    variants = [replace(one, grid=shared | one.grid) for one in read_variants(config, *where)]
+    grids = [grid for one in variants for grid in (one.grid, one.retrain)]
     for key in (key for grid in grids for key in grid):
         if _is_per_command(key) or key == "experiment":
             raise BadInput(f"{key} holds for the whole command. Move it to the top of the file.")
-    return grids, any(grids) or str(hydra.get("mode")).upper() == "MULTIRUN"
+    return variants, any(grids) or str(hydra.get("mode")).upper() == "MULTIRUN"
 
 
 def _command_settings(
@@ -213,7 +230,7 @@ def _command_settings(
     def at(point: Point) -> Config:
         composition, config = configure(composer, {**point, **fixed})
         hydra = {k: v for k, v in section(config, "hydra").items() if k != "sweeper"}
-        config = with_defaults(config | {"hydra": hydra, "variants": None})
+        config = with_defaults(config | {"hydra": hydra, "variants": None, "retrain": None})
         for name, values in for_auto.items():
             config[name] |= {k: value for k, value in values.items() if config[name][k] == AUTO}
         if "${" not in repr([config.get(key) for key in PER_COMMAND]):

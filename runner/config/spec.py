@@ -46,6 +46,10 @@ class RunSpec:
     folds: int | None = setting(
         NULL | whole(2, 1000), "stratified cross-validation on the training rows"
     )
+    variant: str | None = setting(NULL | TEXT, "the name of the run's variant; set by its `name`")
+    retrained: bool | None = setting(
+        NULL | FLAG, "whether the run is a winner that was trained again; set for you"
+    )
     from_rows: tuple[str, ...] | None = setting(
         NULL | list_of(one_of(RATE, EPOCHS, BIAS), f"a list of {RATE}, {EPOCHS} and {BIAS}"),
         "the defaults that each trial and fold takes from its own training rows; set for you",
@@ -110,7 +114,7 @@ class Options:
     )
 
 
-_OTHER_KEYS = (*CHOICES, "tracking", "search", "variants", "expect", "free")
+_OTHER_KEYS = (*CHOICES, "tracking", "search", "variants", "retrain", "expect", "free")
 
 
 @functools.cache

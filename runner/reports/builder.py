@@ -39,7 +39,7 @@ def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[Fini
     studied = {}
     for ranking in summary.rankings:
         if ranking.winner and ranking in hardest:
-            had_rival = len(ranking.groups) > 1
+            had_rival = len(ranking.groups) > 1 or "variant" in ranking.winner.settings
             studied[ranking.winner.first] = ranking is hardest[0] or (draw_rivalled and had_rival)
     for groups in best_of_each_kind(summary).values():
         for group in groups:

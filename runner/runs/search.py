@@ -39,7 +39,8 @@ def most_runs(plan: Plan) -> int:
 def at_most(sweep: Sweep) -> SweepContents:
     """What a search that has just begun will have, if it never tries a setting twice."""
     settings = len(sweep.plan.spaces) * sweep.plan.options.search.trials
-    return SweepContents(sweep.runs, most_runs(sweep.plan), settings, sweep.failures)
+    runs = most_runs(sweep.plan) + sweep.runs_to_come
+    return SweepContents(sweep.runs, runs, settings + sweep.settings_to_come, sweep.failures)
 
 
 def rounds(sweep: Sweep) -> Iterator[None]:

@@ -3,6 +3,8 @@
 A single run is a sweep of one, with no parent and no reuse.
 """
 
+import itertools
+
 from runner.analysis.finished import FinishedRun, Selection
 from runner.analysis.summary import Summary
 from runner.config.plan import Plan
@@ -10,7 +12,7 @@ from runner.model.prediction import Predictor
 from runner.reports.builder import Report, runs_to_study
 from runner.reports.page import render_page
 from runner.reports.summaries import answer_lines
-from runner.runs import cluster, landing, search
+from runner.runs import cluster, landing, retraining, search
 from runner.runs.comparison import comparison_record
 from runner.runs.description import description
 from runner.runs.expecting import check_expectations
@@ -29,7 +31,7 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
     sweep = _checked(plan, store, listener)
     listener.checked(sweep)
     reuse = Reuse(sweep)
-    for number, _ in enumerate(search.rounds(sweep)):
+    for number, _ in enumerate(itertools.chain(search.rounds(sweep), retraining.rounds(sweep))):
         is_first = number == 0
         if store and is_first:
             store.claim(sweep.reusable())
@@ -41,8 +43,10 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
                 contents = search.at_most(sweep) if plan.spaces else sweep.contents()
                 store.open_parent(sweep.title, sweep.identity, contents, reuse.earlier)
             to_come = len(sweep.to_do) + len(to_copy)
-            listener.started(search.most_runs(plan) if plan.spaces else to_come)
-        if plan.spaces:
+            listener.started(
+                (search.most_runs(plan) if plan.spaces else to_come) + sweep.runs_to_come
+            )
+        if plan.spaces or not is_first:
             listener.advanced(kept)
         if store:
             store.copy(to_copy, listener.advanced)
@@ -77,6 +81,8 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
     sweep.add(plan.jobs)
     if not sweep.to_do and (refusal := sweep.tasks[0].refusal):
         raise refusal
+    if plan.retrain:
+        retraining.check(sweep)
     if store and plan.is_sweep:
         sweep.identity = identity_of(sweep, store.location)
     if plan.spaces:
@@ -84,6 +90,7 @@ def _checked(plan: Plan, store: StoreWriter | None, listener: Listener) -> Sweep
         plan.left_out = []
         fresh = Sweep(plan, store, listener)  # the jobs so far were only the corners of its spaces
         fresh.identity = sweep.identity
+        fresh.runs_to_come, fresh.settings_to_come = sweep.runs_to_come, sweep.settings_to_come
         return fresh
     if plan.is_sweep:
         sweep.choose_scored()

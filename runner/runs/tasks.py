@@ -75,6 +75,7 @@ class Sweep:
         self.results: dict[FinishedRun, Result] = {}  # of a single run, or of the winners
         self.checks: list[Check] = []
         self.identity = ""  # shared with any earlier sweep that this one may resume
+        self.runs_to_come = self.settings_to_come = 0  # of winners that are still to be retrained
         self._tasks: dict[RunSpec, Task] = {}
         self._stop = Stop()
         self._fingerprinter = Fingerprinter()
@@ -115,6 +116,7 @@ class Sweep:
     def _named(self, job: Job, naming: Callable[[Settings, Iterable[str]], str]) -> str:
         settings = settings_in(job.spec)
         keys = [key for key in self._naming_keys if key in job.chosen or key in self.plan.swept]
+        keys += ["retrained"] if job.spec.retrained else []
         return naming(settings, keys) or naming(settings, job.chosen)
 
     @property
@@ -133,14 +135,15 @@ class Sweep:
         for spec, task in self._tasks.items():  # one for all the seeds of a setting
             jobs[spec.dataset, spec.learner, spec.repeats, spec.folds] = task.job
         settings = {setting_of(settings_in(job.spec)) for job in jobs.values()}
-        return SweepContents(self.runs, len(self._tasks), len(settings), self.failures)
+        planned = len(self._tasks) + self.runs_to_come, len(settings) + self.settings_to_come
+        return SweepContents(self.runs, *planned, self.failures)
 
     def _shortfall(self) -> Shortfall | None:
         if not self.failures:
             return None
         runs, planned, settings, failures = self.contents()
         have = {setting_of(run.settings) for run in runs}
-        return Shortfall(len(runs), planned, len(have) < settings, failures)
+        return Shortfall(len(runs), planned, len(have) < settings - self.settings_to_come, failures)
 
     def add(self, jobs: list[Job]) -> list[Task]:
         """Give each job a task with its fingerprint. A search may come to the same job twice."""

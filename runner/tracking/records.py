@@ -99,11 +99,11 @@ def finished_run(params: Params, metrics: dict[str, float], tags: dict[str, str]
 
 
 def final_metrics(stored: dict[str, float]) -> dict[str, float]:
-    """Leave out the activation comparison, and the one curve that has no final value."""
+    """Leave out the activation comparison, and the curves that have no final value."""
     return {
         sys.intern(name): value
         for name, value in stored.items()
-        if name != "epoch_updates" and not name.startswith(COMPARISON)
+        if name != "squared_error" and not name.startswith(("epoch_", COMPARISON))
     }
 
 
