@@ -2,16 +2,16 @@
 
 from runner.analysis.finished import View
 from runner.analysis.groups import Group
-from runner.analysis.ranking import _COSTS, Ranking, _judging_rows, _learners, score
+from runner.analysis.ranking import COSTS, Ranking, judging_rows, learners_among, score
 
 
 def best_first(ranking: Ranking, view: View) -> list[Group]:
     """Settings that could not have won, as they diverged or learned nothing, come last."""
     groups = ranking.groups
     entrants = [group for group in groups if "diverged" not in group.outcomes]
-    rows = _judging_rows(entrants or groups, view.holds_out and len(groups) > 1)
-    if entrants and view.rank_by in _COSTS:
-        entrants = _learners(entrants, rows, view.rank_by)
+    rows = judging_rows(entrants or groups, view.holds_out and len(groups) > 1)
+    if entrants and view.rank_by in COSTS:
+        entrants = learners_among(entrants, rows, view.rank_by)
     could_win = set(entrants)
 
     def order(group: Group) -> tuple[bool, bool, float, float, float]:

@@ -8,7 +8,7 @@ from runner.analysis.groups import Group
 from runner.names import HELD_OUT
 from runner.neurons.activations import ACTIVATIONS
 
-_COSTS = ("loss", "updates", "epochs")  # lower is better, and doing nothing costs least
+COSTS = ("loss", "updates", "epochs")  # lower is better, and doing nothing costs least
 _NEAR = 0.05  # in accuracy; on a few rows, even a run that hardly learned is level with the best
 
 
@@ -34,12 +34,12 @@ def score(group: Group, metric: str) -> tuple[float, float]:
     value, epochs = group.mean(metric), group.mean("epochs") or 0
     if value is None:
         return math.inf, epochs
-    return round(value if metric.endswith(_COSTS) else -value, 12), epochs
+    return round(value if metric.endswith(COSTS) else -value, 12), epochs
 
 
 def rank(dataset: str, groups: list[Group], view: View) -> Ranking:
     entrants = [group for group in groups if "diverged" not in group.outcomes]
-    rows = _judging_rows(entrants or groups, view.holds_out and len(groups) > 1)
+    rows = judging_rows(entrants or groups, view.holds_out and len(groups) > 1)
     metric = view.rank_by if view.rank_by in ("updates", "epochs") else f"{rows}_{view.rank_by}"
     unscored = [g for g in entrants if rows == HELD_OUT and not g.spread(f"{rows}_accuracy")]
 
@@ -54,7 +54,7 @@ def rank(dataset: str, groups: list[Group], view: View) -> Ranking:
         return no_winner("some settings have no held-out score. Run them again as one sweep")
     if view.rank_by == "loss" and len(set(map(kind_of_loss, entrants))) > 1:
         return no_winner("their losses are of different kinds. Rank them by accuracy")
-    if view.rank_by in _COSTS and not (entrants := _learners(entrants, rows, view.rank_by)):
+    if view.rank_by in COSTS and not (entrants := learners_among(entrants, rows, view.rank_by)):
         return no_winner("no setting learned to do better than always guessing the larger class")
     scores = {}
     for group in (group for group in entrants if group.spread(metric)):
@@ -73,7 +73,7 @@ def rank(dataset: str, groups: list[Group], view: View) -> Ranking:
     return Ranking(dataset, groups, metric, winner, level=level, won_by_epochs=by_epochs)
 
 
-def _judging_rows(groups: list[Group], has_rivals: bool) -> str:
+def judging_rows(groups: list[Group], has_rivals: bool) -> str:
     if all(group.spread("validation_accuracy") for group in groups):
         return "validation"
     return HELD_OUT if has_rivals and _can_hold_out(groups[0].first) else "train"
@@ -98,7 +98,7 @@ def _is_level(best: Group, other: Group, metric: str, at_most: float = math.inf)
     return gap <= min(math.hypot(best.margin(metric), other.margin(metric)), at_most)
 
 
-def _learners(groups: list[Group], rows: str, rank_by: str) -> list[Group]:
+def learners_among(groups: list[Group], rows: str, rank_by: str) -> list[Group]:
     """Keep the settings that beat a guess and are level with the most accurate one."""
     accuracy, baseline = f"{rows}_accuracy", f"{rows}_majority_baseline"
     learners = []

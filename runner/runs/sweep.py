@@ -121,9 +121,10 @@ def _report(sweep: Sweep) -> Report:
     """Log the winners as models, and study them or whichever runs `analysis` names."""
     store, analysis, selection = sweep.store, sweep.plan.options.analysis, sweep.selection()
     studied = runs_to_study(selection)
+    winners = Summary(selection.runs, selection.view).winners if selection.is_sweep else studied
     for run in studied:
         result = sweep.results[run] = sweep.result_of(run)  # kept for its study
-        if store and result.outcome != "diverged":
+        if store and run in winners and result.outcome != "diverged":
             neuron = Predictor(result_document(result, run.chosen)).description()
             store.add(run, models.log_model, neuron)
     if analysis == "all":
