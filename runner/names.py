@@ -29,6 +29,11 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def out_of(number: int, total: int, noun: str) -> str:
+    """`3 of 4 runs`, or `1 of 1 run`."""
+    return f"{number:,} of {counted(total, noun)}"
+
+
 def joined(parts: Sequence[str], last_word: str = "and") -> str:
     *others, last = parts
     return f"{', '.join(others)} {last_word} {last}" if others else last

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("NEURON_CACHE_DIR", str(Path(__file__).parents[1] / ".cache"))
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ["COLUMNS"] = "100000"  # no phrase is wrapped; tests of the wrapping remove this
 for name in ("MLFLOW_TRACKING_URI", "MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD"):
     os.environ.pop(name, None)
 

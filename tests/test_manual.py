@@ -37,7 +37,8 @@ def shell(command):
     [page for page in PAGES if re.search("^```(console|python)", page.read_text("utf-8"), re.M)],
     ids=lambda page: page.name,
 )
-def test_commands(page):
+def test_commands(page, monkeypatch):
+    monkeypatch.delenv("COLUMNS")
     for kind, file, text in BLOCK.findall(page.read_text("utf-8")):
         if file:
             write(file, text)

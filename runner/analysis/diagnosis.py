@@ -7,6 +7,7 @@ import numpy as np
 from runner.analysis import remedies
 from runner.analysis.refits import Change, Refits, Remedy
 from runner.analysis.result import Result
+from runner.analysis.sentences import Diagnosis, diagnosis_from
 from runner.analysis.separability import Witness, find_witness, novikoff_bound
 from runner.analysis.shares import percent
 from runner.datasets.logic import ByHand
@@ -20,8 +21,8 @@ _KEPT = {
 }
 
 
-def diagnose(result: Result) -> str:
-    case = _Case(result)
+def diagnose(result: Result) -> Diagnosis:
+    case, details = _Case(result), []
     with np.errstate(all="ignore"):  # the numbers of a failed run may overflow
         if case.fit.outcome == "diverged":
             sentences = case.divergence()
@@ -30,15 +31,16 @@ def diagnose(result: Result) -> str:
                 f"Nothing was trained: the starting weights get {case.score(case.errors)}."
             ]
         elif case.errors == 0:
-            sentences = [case.success(), case.bound()]
+            sentences, details = [case.success()], [case.bound()]
         else:
             sentences = case.wrong_rows()
     if result.trials:
-        sentences.insert(0, "(The refit.)" if result.spec.folds else "(The first trial.)")
+        which = "a last fit on all the training rows" if result.spec.folds else "the first trial"
+        sentences[0] = f"In {which}, {sentences[0][0].lower()}{sentences[0][1:]}"
         if diverged := result.trials["outcome"].count("diverged"):
             count = len(result.trials["outcome"])
             sentences.append(f"Of the {count:,} trials, {diverged:,} diverged.")
-    return " ".join(filter(None, sentences))
+    return diagnosis_from(sentences, details)
 
 
 def _point(values: Floats) -> str:
@@ -105,7 +107,8 @@ class _Case:
             return f"{self.ending()[:-1]}; {margin}."
         updates, epochs = counted(self.fit.updates, "update"), counted(self.fit.epochs, "epoch")
         kept = f"{self.kept}," if self.kept else ""
-        return f"Converged after {updates} in {epochs};{kept} {margin}."
+        start = "Training converged" if self.result.trials else "Converged"
+        return f"{start} after {updates} in {epochs};{kept} {margin}."
 
     def bound(self) -> str:
         training, neuron = self.training, self.neuron
@@ -210,7 +213,7 @@ class _Case:
             has, other = ("1", "zero") if self.learner.fires_at_tie else ("0", "one")
             return (
                 f"Your rule makes no update on the wrong rows, which lie exactly at the threshold, "
-                f"where this run outputs {has}. If yours does not, add activation.tie={other}."
+                f"where this run outputs {has}; if yours does not, add activation.tie={other}."
             )
         return f"Your rule makes no update on the wrong rows: check {self._own_rule}."
 
@@ -243,5 +246,7 @@ class _Case:
             return ""
         guess = "one class" if 2 * self.minority == self.n else "the larger class"
         share = percent(1 - self.minority / self.n)
-        line = f"The neuron does no better than always guessing {guess} ({share})."
-        return f"{line} Check your rule: {self._own_rule}." if self.learner.has_own_rule else line
+        line = f"The neuron does no better than always guessing {guess} ({share})"
+        if self.learner.has_own_rule:
+            line += f", so check your rule: {self._own_rule}"
+        return f"{line}."

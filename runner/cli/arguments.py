@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from runner.config.folders import CHOICES, members, search_path
 from runner.errors import BadInput
+from runner.reports.layout import WIDTH
 from runner.reports.tables import FORMATS
 
 # Each command's function, which is imported only when it is called, and its job.
@@ -25,8 +26,8 @@ COMMANDS = {
 }
 _RUN = "a run's id, the start of one, or `last`"
 _EXAMPLES = """examples:
-  neuron run                                    a perceptron learns AND
-  neuron run dataset=xor training.trace=true    each step, as when worked by hand
+  neuron run                                  a perceptron learns AND
+  neuron run dataset=xor training.trace=true  each step, as when worked by hand
   neuron run -m neuron=perceptron,sigmoid dataset=spam 'seed=range(5)'
   neuron run -m experiment=lectures
 """
@@ -43,7 +44,7 @@ class _Parser(argparse.ArgumentParser):
         lines = [super().format_help(), _EXAMPLES, heading]
         for group in CHOICES:
             names, label = " ".join(members(group, search_path())), f"  {group}=".ljust(15)
-            lines += textwrap.wrap(names, 96, initial_indent=label, subsequent_indent=" " * 15)
+            lines += textwrap.wrap(names, WIDTH, initial_indent=label, subsequent_indent=" " * 15)
         return "\n".join(lines) + "\n"
 
 

@@ -8,10 +8,12 @@ from functools import partial
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered, picks_by_result
 from runner.analysis.summary import Summary
-from runner.cli.common import opened, say, show
+from runner.cli.common import opened, print_answer
+from runner.cli.terminal import say, show
 from runner.config.spec import all_settings
 from runner.errors import BadInput, Failure, without_credentials
-from runner.reports.summaries import closing_lines, summary_table
+from runner.reports.brief import sweep_table
+from runner.reports.summaries import summary_table
 from runner.tracking import artifacts, reading, selecting
 from runner.tracking.server import runs_page, serve
 
@@ -47,17 +49,19 @@ def compare(arguments: argparse.Namespace) -> int:
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
-        show(summary_table(summary, arguments.format, groups, extra), arguments.format)
+        if arguments.format == "table":
+            # Only analysis=all measures the flips of a sweep's other runs, beside its winners'.
+            wants_flips = bool(selection.command) and len(runs) > len(summary.winners) > 0
+            show(sweep_table(summary, groups, extra, wants_flips))
+        else:
+            show(summary_table(summary, arguments.format, groups, extra), arguments.format)
         try:
             comparisons = head_to_head(summary, partial(artifacts.read_trials, location))
         except artifacts.Lost as reason:
             comparisons = []
             say(f"Head to head is left out. {reason}")
-    lines = closing_lines(summary, comparisons) if len(summary.runs) > 1 or view.shortfall else []
-    if lines and arguments.format == "table":
-        print("", *lines, sep="\n")
-    else:
-        say(*lines)
+    if len(summary.runs) > 1 or view.shortfall:
+        print_answer(summary, comparisons, arguments.format)
     return 0
 
 

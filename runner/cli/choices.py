@@ -6,10 +6,10 @@ Both are answered from the folders and the schema, with no composing.
 import argparse
 import glob
 import os
-import textwrap
 from pathlib import Path
 
 from runner.cli.arguments import COMMANDS, build_parser
+from runner.cli.terminal import tell
 from runner.config.folders import CHOICES, SHIPPED_CONF, members, search_path
 from runner.errors import BadInput
 from runner.files import read_text
@@ -25,9 +25,8 @@ def show_list(arguments: argparse.Namespace) -> int:
 
         for heading, entries in reference().items():
             _print_list(heading, {e.key: f"{e.meaning}. Allowed: {e.allowed}." for e in entries})
-        print(
-            f"The defaults are in {SHIPPED_CONF}. `neuron run --cfg job` shows those of a command."
-        )
+        tell(f"The defaults are in {SHIPPED_CONF}.")
+        tell("`neuron run --cfg job` shows those of a command.")
     return 0
 
 
@@ -41,14 +40,11 @@ def _first_comment(file: Path) -> str:
 
 
 def _print_list(heading: str, entries: dict[str, str]) -> None:
-    print(heading)
+    tell(heading, style="bold")
     width = max(map(len, entries)) + 4
     for name, text in entries.items():
-        first = f"  {name}".ljust(width)
-        print(
-            textwrap.fill(text, 110, initial_indent=first, subsequent_indent=" " * width) or first
-        )
-    print()
+        tell(text, label=f"  {name}".ljust(width))
+    tell("")
 
 
 def complete(words: list[str]) -> int:

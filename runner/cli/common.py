@@ -1,31 +1,14 @@
-"""What the commands share. Data goes to standard output, and all else to standard error."""
+"""What the commands that read a store share."""
 
 import contextlib
-import sys
-from collections.abc import Iterator
-from typing import NoReturn
+from collections.abc import Iterator, Sequence
 
-from tqdm import tqdm
-
-from runner.reports.tables import TextTable
+from runner.analysis.head_to_head import PairedComparison
+from runner.analysis.summary import Summary
+from runner.cli.terminal import say, tell
+from runner.reports.summaries import MOST_LINES, answer_lines, comparison_lines
 from runner.tracking.connection import disconnect
 from runner.tracking.location import Location, locate
-
-
-def say(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
-
-
-def show(table: TextTable, form: str = "table") -> None:
-    print(table.render(form), end="")
-    if table.note:
-        say(table.note)
-
-
-def progress_bar(total: int, unit: str, is_shown: bool) -> "tqdm[NoReturn]":
-    pause = 0.1 if sys.stderr.isatty() else 5
-    return tqdm(total=total, unit=unit, mininterval=pause, smoothing=0.05, disable=not is_shown)
 
 
 @contextlib.contextmanager
@@ -34,3 +17,17 @@ def opened(uri: str | None) -> Iterator[Location]:
         yield locate(uri)
     finally:
         disconnect()
+
+
+def print_answer(
+    summary: Summary, comparisons: Sequence[PairedComparison], form: str = "table"
+) -> None:
+    """Print what goes under a sweep's table: the answer, and the first few comparisons."""
+    answers, compared = answer_lines(summary, comparisons), comparison_lines(summary, comparisons)
+    if len(compared) > MOST_LINES:
+        compared[MOST_LINES:] = [f"... and {len(compared) - MOST_LINES:,} more in the report."]
+    write = tell if form == "table" else say  # a machine format has its stream to itself
+    if form == "table" and (answers or compared):
+        tell("")
+    write(*answers, style="bold", hang=2)
+    write(*compared, hang=2)

@@ -9,9 +9,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from runner.cli.terminal import show, tell
 from runner.errors import BadInput
 from runner.model.paper import EXACT, as_written, work_out
+from runner.names import counted
 from runner.neurons.activations import fires, sigmoid
+from runner.reports.digits import Exact
 from runner.reports.tables import TextTable
 
 
@@ -34,7 +37,9 @@ def explain(arguments: argparse.Namespace) -> int:
     inputs = _numbers("--inputs", arguments.inputs)
     shown = _stored(arguments, inputs) if arguments.run else _given(arguments, inputs)
     with decimal.localcontext(EXACT):
-        print(*_lines(shown), sep="\n")
+        products, z = work_out(shown.weights, [*shown.inputs, 1])
+        show(_table(shown, products))
+        tell("", *_lines(shown, products, z))
     return 0
 
 
@@ -61,8 +66,8 @@ def _given(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
     weights = _numbers("--weights", arguments.weights)
     if len(weights) != len(inputs):
         raise BadInput(
-            f"There are {len(inputs)} inputs and {len(weights)} weights. Give one weight for each "
-            "input."
+            f"You gave {counted(len(inputs), 'input')} and {counted(len(weights), 'weight')}. "
+            "Give one weight for each input."
         )
     (bias,) = _numbers("--bias", arguments.bias or "0", just_one=True)
     (threshold,) = _numbers("--threshold", arguments.threshold or "0", just_one=True)
@@ -97,27 +102,27 @@ def _stored(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
     )
 
 
-def _text(number: Decimal | float) -> str:
+def _text(number: Decimal | float) -> Exact:
     """Write a number in full, unless it is as long as a trained weight."""
     value = (number if isinstance(number, Decimal) else as_written(number)).normalize() + 0
     if len(value.normalize().as_tuple().digits) > 12 or abs(value.adjusted()) > 15:
-        return f"{float(value):.7g}"
-    return f"{value:f}"
+        return Exact(f"{float(value):.7g}")
+    return Exact(f"{value:f}")
 
 
 def _table(shown: ForwardPass, products: list[Decimal]) -> TextTable:
     numbers: Iterable[Any] = zip(shown.inputs, shown.weights, products, strict=False)
+    rows: list[list[str | None]]
     rows = [[name, *map(_text, row)] for name, row in zip(shown.names, numbers, strict=True)]
-    rows.append(["bias", "", "", _text(products[-1])])
+    rows.append(["bias", None, None, _text(products[-1])])
     if shown.given is None:
         return TextTable(["input", "x", "w", "w * x"], rows)
     for place, row in enumerate(rows):
-        row.insert(1, _text(shown.given[place]) if place < len(shown.given) else "")
+        row.insert(1, _text(shown.given[place]) if place < len(shown.given) else None)
     return TextTable(["input", "given", "x (as the run prepares it)", "w", "w * x"], rows)
 
 
-def _lines(shown: ForwardPass) -> list[str]:
-    products, z = work_out(shown.weights, [*shown.inputs, 1])
+def _lines(shown: ForwardPass, products: list[Decimal], z: Decimal) -> list[str]:
     threshold, verdict = as_written(shown.threshold), shown.verdict
     if verdict is None:
         verdict = int(fires(z, threshold, shown.fires_at_tie))
@@ -127,8 +132,7 @@ def _lines(shown: ForwardPass) -> list[str]:
     if shown.classes != ("0", "1"):
         answer += f" ({shown.classes[verdict]})"
     terms = " + ".join(map(_text, products)).replace("+ -", "- ")
-    lines = [_table(shown, products).render("table")]
-    lines.append(f"z = {terms} = {_text(z)}" if len(products) <= 13 else f"z = {_text(z)}")
+    lines = [f"z = {terms} = {_text(z)}" if len(products) <= 13 else f"z = {_text(z)}"]
     if shown.smooth:
         name, output = shown.smooth
         lines.append(f"The output is {name}({_text(z)}) = {output:.5g}.")

@@ -8,15 +8,19 @@ import shlex
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from runner.bundles import exporting
 from runner.bundles.assignment import read_assignment
 from runner.bundles.verifying import CANNOT_RUN, Request, verify_all
-from runner.cli.common import opened, progress_bar, say, show
+from runner.cli.bar import progress_bar
+from runner.cli.common import opened
+from runner.cli.terminal import say, show, tell
 from runner.errors import BadInput, Failure
 from runner.names import counted
 from runner.processes import spare_forks
 from runner.reports.builder import Report, runs_to_study, save
+from runner.reports.layout import Layout, on_two_lines
 from runner.reports.tables import TextTable
 from runner.runs.stored import document_of, recompute, select, trials_of
 from runner.tracking import attempts, reading
@@ -90,7 +94,7 @@ def export(arguments: argparse.Namespace) -> int:
             )
         exporting.export(location, selection, target)
     runs, size = shortfall or counted(len(selection.runs), "run"), target.stat().st_size / 1000
-    say(f"Wrote {target} ({runs}, {size:,.0f} kB) from: {(selection.command or '')[:200]}")
+    say(f"Wrote {target} ({runs}, {size:,.0f} kB) from:", f"  {selection.command or ''}")
     return 0
 
 
@@ -104,8 +108,8 @@ def _check_last(location: Location, arguments: argparse.Namespace) -> None:
         if arguments.uri:
             words += ["--uri", arguments.uri]
         raise BadInput(
-            "The latest `neuron run` in this folder stored nothing, so `last` is an earlier one: "
-            f"{command[:200]}\nTo hand that in, run: {shlex.join(words)}"
+            "The latest `neuron run` in this folder stored nothing, so `last` is an earlier one:\n"
+            f"  {command}\nTo hand that in, run:\n  {shlex.join(words)}"
         )
 
 
@@ -124,8 +128,8 @@ def verify(arguments: argparse.Namespace) -> int:
                 with opened(arguments.uri) as location:
                     selection = select(location, [name])
                     exporting.export(location, selection, paths[place], with_report=False)
-        with progress_bar(len(paths), "file", is_shown=len(paths) > 9) as bar:
-            verdicts = verify_all(paths, request, arguments.time_limit, bar.update)
+        with progress_bar(len(paths), "file", is_shown=len(paths) > 9) as advance:
+            verdicts = verify_all(paths, request, arguments.time_limit, advance)
     records = []
     for name, verdict in zip(names, verdicts, strict=True):
         record = {"file": name} | dataclasses.asdict(verdict)
@@ -135,11 +139,22 @@ def verify(arguments: argparse.Namespace) -> int:
         if not arguments.against:
             del record["meets_assignment"]
         records.append(record)
-    show(TextTable(list(records[0]), [list(r.values()) for r in records]), arguments.format)
+    _show_verdicts(records, arguments.format)
     passed = sum(verdict.passes for verdict in verdicts)
     if len(names) > 1:
-        say(f"{passed:,} of {len(names):,} pass.")
+        say(f"{passed:,} of {len(names):,} {'passes' if passed == 1 else 'pass'}.")
     return 0 if passed == len(names) else 1
+
+
+def _show_verdicts(records: list[dict[str, Any]], form: str) -> None:
+    """For people, the details go under the table, where there is room for sentences."""
+    columns = [name for name in records[0] if name != "detail" or form != "table"]
+    rows = [[record[name] for name in columns] for record in records]
+    layout = Layout(headings={name: on_two_lines(name) for name in columns})
+    show(TextTable(columns, rows, layout=layout), form)
+    details = [f"{record['file']}: {record['detail']}" for record in records if record["detail"]]
+    if details and form == "table":
+        tell("", *(" ".join(detail.splitlines()) for detail in details), hang=2)
 
 
 def _expanded(name: str) -> list[str]:

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import pkgutil
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typing import NoReturn
 
 from runner.cli.arguments import COMMANDS, build_parser
 from runner.cli.streams import sturdy
+from runner.cli.terminal import Remarks, keep_whole, say
 from runner.errors import Advised, BadInput, Failure, nearest, without_credentials
 from runner.tracking import attempts
 
@@ -28,7 +30,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)  # imports make many objects and little garbage
     sys.stdout, sys.stderr = sturdy(sys.stdout), sturdy(sys.stderr)
     logger = logging.getLogger("runner")
-    logger.addHandler(logging.StreamHandler())
+    logger.addHandler(Remarks())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     for interrupt in (signal.SIGINT, signal.SIGTERM):
@@ -45,27 +47,28 @@ def _interrupt(number: int, _: FrameType | None) -> None:
 
 
 def execute(words: Sequence[str]) -> int:
+    keep_whole(words)
     try:
         return _dispatch(list(words))
     except (BadInput, Failure) as error:
         message = str(error)
         if isinstance(error, Advised) and words[0] == "run":
             message = error.for_command(["neuron", *words])
-        print(f"error: {without_credentials(message)}", file=sys.stderr)
+        say(f"error: {without_credentials(message)}")
         return 2 if isinstance(error, BadInput) else 1
     except KeyboardInterrupt as interrupt:
         message = "\nStopped."
         if "run" in words[:1]:
             message += " Finished runs are kept, and the same command does the rest."
-        print(message, file=sys.stderr)
+        say(message)
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         remedy = "Check that the disk has room and that you may write there"
-        print(f"error: {error.strerror or error}{where}. {remedy}.", file=sys.stderr)
+        say(f"error: {error.strerror or error}{where}. {remedy}.")
         return 1
     except MemoryError:
-        print("error: This does not fit in memory. Use fewer rows or features.", file=sys.stderr)
+        say("error: This does not fit in memory. Use fewer rows or features.")
         return 1
 
 
@@ -75,7 +78,7 @@ def _dispatch(words: list[str]) -> int:
     if words and not words[0].startswith("-") and words[0] not in COMMANDS:
         hint = nearest(words[0], COMMANDS)
         if "=" in words[0]:
-            hint = f"Did you mean: neuron run {' '.join(words)}"
+            hint = f"Did you mean `neuron run {shlex.join(words)}`?"
         raise BadInput(f"There is no command {words[0]!r}. {hint}")
     parser, commands = build_parser()
     if not words or words[0] not in COMMANDS:

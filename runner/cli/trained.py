@@ -1,13 +1,15 @@
 """`neuron predict` and `diff`: look into neurons that were trained earlier."""
 
 import argparse
+import sys
 from pathlib import Path
 
 import numpy as np
 
 from runner.analysis.metrics import classification_metrics
 from runner.analysis.steps import first_parting
-from runner.cli.common import opened, say, show
+from runner.cli.common import opened
+from runner.cli.terminal import say, show, tell
 from runner.config.params import as_params
 from runner.datasets.readers.encoding import UNLABELLED
 from runner.datasets.readers.unseen import NewRows
@@ -18,6 +20,7 @@ from runner.model.result_file import ResultFile
 from runner.names import PART_METRICS, counted
 from runner.neurons.fast.parts import accuracy_and_loss
 from runner.reports.builder import save
+from runner.reports.layout import Layout, on_two_lines
 from runner.reports.tables import TextTable
 from runner.runs import stored
 from runner.tracking import selecting
@@ -54,15 +57,17 @@ def predict(arguments: argparse.Namespace) -> int:
         accuracy, loss = accuracy_and_loss(predictor.learner, z, y, predictor.spec.seed)
         found = {"accuracy": accuracy, "loss": loss} | classification_metrics(z, classes[known], y)
         table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
+        table.layout = Layout(headings={"majority_baseline": on_two_lines("majority_baseline")})
         if arguments.metrics:
             show(table, arguments.format)
         elif arguments.format == "table" and not arguments.output:
             print()
             show(table)
         else:
-            say(table.render("table").rstrip())
+            print(table.render("table"), end="", file=sys.stderr)
         if not known.all():
-            say(f"The metrics leave out {(~known).sum():,} rows with no label, or another class.")
+            left_out = counted(int((~known).sum()), "row")
+            say(f"The metrics leave out {left_out} with no label, or another class.")
     return 0
 
 
@@ -105,18 +110,18 @@ def diff(arguments: argparse.Namespace) -> int:
     if differing:
         show(TextTable(["setting", *ids], [[k, one.get(k), other.get(k)] for k in differing]))
     else:
-        print("The settings are the same.")
+        tell("The settings are the same.")
 
     specs = stored.spec_of(documents[0]), stored.spec_of(documents[1])
     data = stored.checked_data(documents[0], specs[0]), stored.checked_data(documents[1], specs[1])
     parting = first_parting(specs, data)
-    print(f"\n{parting.verdict}")
+    tell("", parting.verdict)
     if parting.rows:
         print()
         steps = [[run, *step] for run, step in zip(ids, parting.rows, strict=True)]
         show(TextTable(["run", *parting.columns], steps, digits=10))
     elif parting.is_same and documents[0]["weights"] != documents[1]["weights"]:
-        print(
+        tell(
             "Their stored weights differ only by rounding, or by which ones training.keep returns."
         )
     return 0

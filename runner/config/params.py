@@ -92,25 +92,37 @@ def shown_value(settings: Mapping[str, Any], key: str) -> str:
     value = settings.get(key)
     if key == "dataset" and value in GATES:
         return str(value).upper()
-    if key in GROUPS and value in ("file", "custom"):
-        path = settings.get(f"{key}.path") or settings.get(f"{key}.file")
-        return PurePosixPath(path).name if path else str(value)
+    if path_key := file_key(settings, key):
+        return PurePosixPath(settings[path_key]).name
     if key == "dataset" and value == "arrays":
         return "your data"
-    if key == "dataset.function" and settings.get("dataset.n_inputs") == 2:
-        return TWO_INPUT_FUNCTIONS[settings[key]]
+    if key == "dataset.function" and settings.get("dataset.n_inputs") == 2 and value is not None:
+        return TWO_INPUT_FUNCTIONS[value]
     return as_text(value)
 
 
+def file_key(settings: Mapping[str, Any], group: str) -> str | None:
+    """The setting with the user's own file, if a group such as `dataset=file` stands for one."""
+    if group not in GROUPS or settings.get(group) not in ("file", "custom"):
+        return None
+    return next((key for key in (f"{group}.path", f"{group}.file") if settings.get(key)), None)
+
+
 def describe(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
-    """Name a run by some of its settings: `and, perceptron, learning_rate=0.1`."""
+    """Name a run by some of its settings: `AND, perceptron, learning_rate=0.1`."""
     keys = [key for key in keys if key in settings]
     words = []
     for key in keys:
-        word = as_text(settings[key])
-        if key not in GROUPS:
+        group = key.partition(".")[0]
+        own_file = file_key(settings, group)
+        if own_file and own_file in keys and key in (group, own_file):
+            words.append(settings[own_file])  # with its folder, which may be all that differs
+            continue
+        word = shown_value(settings, key)
+        is_name = key in GROUPS or word != as_text(settings[key])
+        if not is_name:
             word = f"{short_key(key, keys)}={word}"
-        words.append(word if len(word) < 70 else word[:66] + "...")
+        words.append(word if is_name or len(word) < 70 else word[:66] + "...")
     return ", ".join(dict.fromkeys(words))
 
 

@@ -15,12 +15,14 @@ from runner.analysis.study import Study
 from runner.config.spec import RunSpec
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import Data
+from runner.examples import PARTS
 from runner.names import PART_METRICS, STATISTICS, counted
+from runner.reports.layout import Layout
 from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import interval_note, spread_text
 from runner.reports.tables import TextTable, number_text
 
-_MOST_WEIGHTS = 12
+MOST_WEIGHTS = 12
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
     *("mean_output_change", "max_output_change", "flipped_share", "flipped", "flipped_were_right"),
@@ -54,45 +56,58 @@ def result_lines(result: Result) -> list[str]:
     fit, spec = result.fit, result.spec
     if result.trials:
         count, share = len(result.trials["trial"]), result.metrics["converged"]
-        outcome = f"{result.outcome} in {count:,} trials; {percent(share)} converged"
+        outcome = f"{result.outcome} in {counted(count, 'trial')}; {percent(share)} converged"
     else:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
     digits = 15 if fit.exact and spec.learner.training.keep != "average" else 7
-    named = zip(result.data.features[:_MOST_WEIGHTS], fit.weights.tolist(), strict=False)
+    if digits == 7 and result.data.transform.is_scaling:
+        digits = 4  # nobody checks these by hand
+    named = zip(result.data.features[:MOST_WEIGHTS], fit.weights.tolist(), strict=False)
     weights = ", ".join(f"{name} = {number_text(w, digits)}" for name, w in named)
-    if len(fit.weights) > _MOST_WEIGHTS:
-        weights = f"{len(fit.weights):,} weights, in result.json"
+    if len(fit.weights) > MOST_WEIGHTS:
+        weights = f"{len(fit.weights):,} of them, too many to list"
     remarks = []
     if divisor := result.data.transform.divide_by:
         remarks.append(f"for inputs divided by {number_text(divisor, 15)}")
     elif result.data.transform.is_scaling:
         remarks.append(f"for {spec.dataset.scale}-scaled inputs")
     if result.trials:
-        remarks.append("refit on all training rows" if spec.folds else "first trial")
+        remarks.append("from all the training rows" if spec.folds else "from the first trial")
     if remarks:
         weights += f" ({'; '.join(remarks)})"
     bias = number_text(fit.bias, digits)
-    lines = [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
     if spec.learner.activation.get("threshold") is not None:
-        lines.append(f"threshold  {number_text(spec.learner.threshold, 15)}")
-    return lines
+        bias += f", with a threshold of {number_text(spec.learner.threshold, 15)}"
+    return [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
 
 
 def metrics_table(result: Result) -> TextTable:
     metrics = result.metrics
-    parts = [part for part in ("train", "validation", "test") if f"{part}_accuracy" in metrics]
+    parts = scored_parts(result)
     if not result.trials:
         rows = [[part, *(metrics.get(f"{part}_{name}") for name in PART_METRICS)] for part in parts]
         return TextTable(["", *PART_METRICS], rows)
-    names = ["epochs", "updates", *(f"{p}_{m}" for p in parts for m in ("accuracy", "loss", "f1"))]
-    rows = []
-    for name in names:
-        if name in metrics:
-            found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
-            rows.append([name, spread_text(found), found.median])
+    spreads = trial_spreads(result)
+    rows = [[name, spread_text(found), found.median] for name, found in spreads.items()]
     note = interval_note([result.sampling])
     return TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
+
+
+def scored_parts(result: Result) -> list[str]:
+    return [part for part in PARTS if f"{part}_accuracy" in result.metrics]
+
+
+def trial_spreads(result: Result, extra: Collection[str] = ()) -> dict[str, Spread]:
+    """The main measures of a run with several trials, and those in `extra`."""
+    metrics, names = result.metrics, ["epochs", "updates"]
+    for part in scored_parts(result):
+        names += [f"{part}_{metric}" for metric in ("accuracy", "loss", "f1")]
+    return {
+        name: Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
+        for name in (*names, *extra)
+        if name in metrics
+    }
 
 
 def run_tables(result: Result) -> dict[str, TextTable]:
@@ -108,7 +123,7 @@ def run_tables(result: Result) -> dict[str, TextTable]:
 
 def trace_table(result: Result) -> TextTable:
     columns, rows, note = hand_table(result.spec, result.data)
-    return TextTable(columns, rows, note, digits=10)
+    return TextTable(columns, rows, note, digits=10, layout=Layout(keys=2))
 
 
 def correction_line(study: Study) -> str:
@@ -122,7 +137,7 @@ def correction_line(study: Study) -> str:
     if study.result.data.examples.ends[0] > MOST_ROWS:
         others += " in a sample"
     if median:
-        basis = f"medians of {count} corrections" if count > 1 else "the only one measured"
+        basis = f"typical of the {count} measured" if count > 1 else "the only one measured"
         line = (
             f"One correction flips {percent(median, 2)} of {others} and moves their outputs by "
             f"{np.median(moves):.2g} ({basis})."

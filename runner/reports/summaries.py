@@ -9,9 +9,9 @@ from runner.analysis.ranking import Ranking, kind_of_loss
 from runner.analysis.sampling import Sampling
 from runner.analysis.statistics import Spread
 from runner.analysis.summary import Summary
-from runner.config.params import as_text, is_number
+from runner.config.params import as_text, file_key, is_number, shown_value
 from runner.examples import PARTS
-from runner.names import HELD_OUT, STATISTICS
+from runner.names import HELD_OUT, STATISTICS, out_of
 from runner.reports.tables import TextTable, number_text
 
 _USUAL_METRICS = ("epochs", "updates", "train_loss", *(f"{part}_accuracy" for part in PARTS))
@@ -28,11 +28,11 @@ def summary_table(
     """A row for each group. For people a mean shares a cell with its spread; in CSV it does not."""
     groups = groups or summary.groups
     extra = (*summary.view.show, *extra)
-    keys, metrics = summary.keys or ["dataset", "neuron"], _shown_metrics(summary, groups, extra)
+    keys, metrics = key_columns(summary), shown_metrics(summary, groups, extra)
     is_folded = any(len(group.runs) > 1 for group in groups)
     has_spread = is_folded or any(group.runs[0].has_trials for group in groups)
     for_people = form not in ("csv", "json")
-    best = _best(summary)
+    best = best_groups(summary)
 
     columns = list(keys)
     if summary.has_versions:
@@ -55,24 +55,60 @@ def summary_table(
     for group in groups:
         cells = _cells(summary, group, metrics, group in best)
         if for_people:
-            with_interval = ["validation_accuracy", "test_accuracy", *extra]
-            if not (group.spread("test_accuracy") or group.spread("validation_accuracy")):
-                with_interval.append("train_accuracy")
+            with_interval = metrics_with_interval(group, extra)
             cells |= {key: as_text(group.settings.get(key, "-")) for key in keys}
             cells |= {"best": "*" if group in best else "", "run": group.runs[0].run_id[:8]}
             for metric in metrics:
                 if found := group.spread(metric):
                     cells[metric] = spread_text(found, metric in with_interval)
         table.rows.append([cells.get(column) for column in table.columns])
+    if for_people:
+        table.note = summary_note(groups, metrics)
+    if form != "table":
+        return table
+    rows = []
+    for group, row in zip(groups, table.rows, strict=True):
+        rows.append([key_text(group, key, keys) for key in keys] + row[len(keys) :])
+    return TextTable(table.columns, rows, table.note, plain=table)
+
+
+def key_columns(summary: Summary) -> list[str]:
+    return list(dict.fromkeys(summary.keys)) or ["dataset", "neuron"]
+
+
+def key_text(group: Group, key: str, keys: Sequence[str]) -> str:
+    """A setting's cell for people, in a table whose columns start with `keys`."""
+    if key not in group.settings:
+        return "-"
+    own_file = file_key(group.settings, key)
+    if own_file and own_file in keys:
+        return str(group.settings[own_file])
+    names = {shown_value(run.settings, key) for run in group.runs}
+    # --group-by may fold several files into one row.
+    return names.pop() if len(names) == 1 else as_text(group.settings[key])
+
+
+def metrics_with_interval(group: Group, extra: Sequence[str]) -> list[str]:
+    metrics = ["validation_accuracy", "test_accuracy", *extra]
+    if not (group.spread("test_accuracy") or group.spread("validation_accuracy")):
+        metrics.append("train_accuracy")
+    return metrics
+
+
+def summary_note(groups: Sequence[Group], metrics: Sequence[str]) -> str:
     notes = []
     if samplings := [group.first.sampling for group in groups if _has_interval(group)]:
         notes.append(interval_note(samplings))
-    elif has_spread:
+    elif any(len(group.runs) > 1 or group.runs[0].has_trials for group in groups):
         notes.append("mean ± standard deviation.")
     if any(metric.startswith(HELD_OUT) for metric in metrics):
         notes.append("A held-out score is from training rows that were set aside in turn.")
-    table.note = " ".join(notes) if for_people else ""
-    return table
+    return " ".join(notes)
+
+
+def outcome_text(group: Group) -> str:
+    tally = [f"{runs:,} {outcome}" for outcome, runs in group.outcomes.most_common()]
+    return ", ".join(tally) if len(tally) > 1 else group.runs[0].outcome
 
 
 def _has_interval(group: Group) -> bool:
@@ -95,7 +131,7 @@ def all_cells(summary: Summary) -> list[dict[str, Any]]:
     """For each group, all that a summary in CSV could say of it, by the column's name."""
     # Backwards, so that `epochs_std` ends as the spread of `epochs`, unless `show` names it.
     metrics = sorted({name for run in summary.runs for name in run.metrics}, reverse=True)
-    best = _best(summary)
+    best = best_groups(summary)
     metrics += summary.view.show
     return [_cells(summary, group, metrics, group in best) for group in summary.groups]
 
@@ -103,9 +139,7 @@ def all_cells(summary: Summary) -> list[dict[str, Any]]:
 def _cells(summary: Summary, group: Group, metrics: Sequence[str], is_best: bool) -> dict[str, Any]:
     cells = {k: v if is_number(v) else as_text(v) for k, v in group.settings.items()}
     first, count = group.runs[0], len(group.runs)
-    tally = [f"{runs:,} {outcome}" for outcome, runs in group.outcomes.most_common()]
-    outcome = ", ".join(tally) if len(tally) > 1 else first.outcome
-    cells |= {"version": first.version, "runs": count, "outcome": outcome}
+    cells |= {"version": first.version, "runs": count, "outcome": outcome_text(group)}
     cells |= {"best": is_best, "run": first.run_id if count == 1 else None}
     cells["partial"] = str(summary.view.shortfall or "")
     for metric in metrics:
@@ -115,12 +149,12 @@ def _cells(summary: Summary, group: Group, metrics: Sequence[str], is_best: bool
     return cells
 
 
-def _best(summary: Summary) -> set[Group | None]:
+def best_groups(summary: Summary) -> set[Group | None]:
     """The winners that had a rival."""
     return {ranking.winner for ranking in summary.rankings if len(ranking.groups) > 1}
 
 
-def _shown_metrics(summary: Summary, groups: Sequence[Group], extra: Sequence[str]) -> list[str]:
+def shown_metrics(summary: Summary, groups: Sequence[Group], extra: Sequence[str]) -> list[str]:
     wanted = [*_USUAL_METRICS, *(ranking.metric for ranking in summary.rankings)]
     if any(0 < (group.mean("converged") or 0) < 1 for group in groups):
         wanted.insert(0, "converged")
@@ -183,7 +217,7 @@ def answer_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> l
         return lines
     if len(rankings) > 1 and all(len(ranking.groups) == 1 for ranking in rankings):
         if converged := sum(run.outcome == "converged" for run in summary.runs):
-            lines.append(f"{converged:,} of {len(summary.runs):,} runs converged.")
+            lines.append(f"{out_of(converged, len(summary.runs), 'run')} converged.")
         if _has_one_yardstick(rankings):
             hardest = summary.hardest_first[0]
             lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")
@@ -209,7 +243,8 @@ def comparison_lines(summary: Summary, comparisons: Sequence[PairedComparison]) 
     tested = [one for one in comparisons if one.has_interval]
     lines = [_comparison_line(one) for one in tested]
     if len(tested) > 1:
-        lines.append(f"These intervals are wide enough for all {len(tested):,} to hold together.")
+        which = "both" if len(tested) == 2 else f"all {len(tested):,}"
+        lines.append(f"These intervals are wide enough for {which} to hold together.")
     if tested or not comparisons or summary.view.shortfall:
         return lines
     if any(len(one.pairs) > 1 for one in comparisons):
@@ -229,11 +264,3 @@ def _comparison_line(comparison: PairedComparison) -> str:
     else:
         finding = f"no evidence that {first} and {second} differ in {comparison.metric}"
     return f"On {comparison.where}: {finding} ({size} {len(comparison.pairs):,} pairs)."
-
-
-def closing_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> list[str]:
-    """What a terminal shows under the table: the answer, and the first few comparisons."""
-    lines = comparison_lines(summary, comparisons)
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more in the report."]
-    return answer_lines(summary, comparisons) + lines

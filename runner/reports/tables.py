@@ -5,11 +5,16 @@ import io
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from runner.reports.digits import Estimate, Exact
+from runner.reports.layout import WIDTH, Layout
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 ENDINGS = {"csv": "csv", "md": "markdown", "tex": "latex"}  # of files, with their formats
+_USUAL_DIGITS = 4
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _ONLY_SIGNS = re.compile(r"[-+/ ]+|[=@]")  # labels such as + and -/+ have nothing to compute
 _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
@@ -39,13 +44,15 @@ class TextTable:
     columns: list[str]
     rows: list[list[Any]]
     note: str = ""
-    digits: int = 4
+    digits: int = _USUAL_DIGITS  # with more, a terminal shows each number as it is
+    layout: Layout = field(default_factory=Layout)
+    plain: "TextTable | None" = None  # for the other formats, if this one has names for people
 
     def text(self, cell: Any, form: str = "table") -> str:
         if finite(cell) is None:
             return ""
         text = number_text(cell, self.digits) if isinstance(cell, float) else str(cell)
-        text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+        text = _CONTROLS.sub(" ", text)
         if form == "latex":
             return text.translate(str.maketrans(_LATEX))
         return for_markdown(text) if form == "markdown" else text
@@ -54,6 +61,10 @@ class TextTable:
         return [dict(zip(self.columns, map(finite, row), strict=True)) for row in self.rows]
 
     def render(self, form: str) -> str:
+        if form == "table":
+            return self.fitted()
+        if self.plain:
+            return self.plain.render(form)
         if form == "json":
             return json.dumps(self.records(), indent=1, ensure_ascii=False) + "\n"
         if form == "csv":
@@ -65,8 +76,24 @@ class TextTable:
         from tabulate import tabulate  # slow to import, and --help needs only FORMATS
 
         head, *body = ([self.text(c, form) for c in row] for row in (self.columns, *self.rows))
-        style = {"table": "simple", "markdown": "pipe", "latex": "latex_raw"}[form]
+        style = {"markdown": "pipe", "latex": "latex_raw"}[form]
         return tabulate(body, head, style, disable_numparse=True) + "\n"
+
+    def fitted(self, width: int = WIDTH, has_colour: bool = False) -> str:
+        """The table for a terminal."""
+        from runner.reports.fitting import fitted  # it imports rich
+
+        rows = [[self._for_terminal(cell) for cell in row] for row in self.rows]
+        return fitted(list(map(self.text, self.columns)), rows, self.layout, width, has_colour)
+
+    def _for_terminal(self, cell: Any) -> Any:
+        if finite(cell) is None:
+            return None
+        if isinstance(cell, Estimate | Exact):
+            return cell
+        if isinstance(cell, bool) or not isinstance(cell, int | float):
+            return self.text(cell)
+        return cell if self.digits == _USUAL_DIGITS else Exact(self.text(cell))
 
 
 def finite(cell: Any) -> Any:

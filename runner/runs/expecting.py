@@ -8,6 +8,7 @@ from runner.analysis.finished import FinishedRun
 from runner.config.expectations import Expectation
 from runner.config.params import as_params, describe
 from runner.model.result_file import ResultFile
+from runner.names import counted
 from runner.reports.tables import number_text
 
 
@@ -40,14 +41,14 @@ def check_expectations(
         if not matching:
             checks.append(Check(False if must_match else None, f"{claim}: no run matches"))
         elif misses:
-            got = f"{misses[0].name} gave {_text(values[misses[0]])}"
+            got = f"{misses[0].name} gave {_got(expected, values[misses[0]])}"
             if len(misses) > 1:
-                got += f", and {len(misses) - 1} more runs miss"
+                got += f", and it is missed by {counted(len(misses) - 1, 'more run')}"
             checks.append(Check(False, f"{claim} ({got})"))
         elif len(matching) == 1:
-            checks.append(Check(True, f"{claim} (got {_text(values[matching[0]])})"))
+            checks.append(Check(True, f"{claim} (got {_got(expected, values[matching[0]])})"))
         else:
-            checks.append(Check(True, f"{claim} (all {len(matching)} runs)"))
+            checks.append(Check(True, f"{claim} (all {len(matching):,} runs)"))
     return checks
 
 
@@ -55,6 +56,15 @@ def _value(subject: str, run: FinishedRun, document: Callable[[FinishedRun], Res
     if subject in ("weights", "bias"):
         return document(run).get(subject)
     return run.outcome if subject == "outcome" else run.metrics.get(subject)
+
+
+def _got(expected: Expectation, value: Any) -> str:
+    """Write a metric with few digits, but enough to show why it is met or missed."""
+    if expected.subject == "bias" or not isinstance(value, float):
+        return _text(value)
+    short = number_text(value)
+    is_telling = expected.holds(float(short)) == expected.holds(value)
+    return short if is_telling else number_text(value, 15)
 
 
 def _text(value: Any) -> str:
