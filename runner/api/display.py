@@ -15,7 +15,7 @@ from runner.examples import PARTS
 from runner.model.result_file import ResultFile, layer_of
 from runner.names import counted
 from runner.reports.builder import Report
-from runner.reports.summaries import closing_lines, summary_table
+from runner.reports.summaries import answer_lines, comparison_lines, summary_table
 from runner.reports.tables import TextTable, number_text
 from runner.runs.expecting import Check
 
@@ -66,8 +66,9 @@ def _answer(run: FinishedRun) -> str:
 
 
 def sweep_html(report: Report, checks: list[Check], figures: Callable[[], "Figures"]) -> str:
-    lines = closing_lines(report.summary, report.comparisons)
-    return _html([*lines, *map(str, checks)], [summary_table(report.summary)], figures)
+    summary, comparisons = report.summary, report.comparisons
+    lines = [*answer_lines(summary, comparisons), *comparison_lines(summary, comparisons)]
+    return _html([*lines, *map(str, checks)], [summary_table(summary)], figures)
 
 
 def _html(lines: list[str], tables: list[TextTable], figures: Callable[[], "Figures"]) -> str:
