@@ -1,5 +1,6 @@
 # Two Gaussian clouds
 name: blobs
+n_inputs: 2
 separation: 4.0  # between the centres, in standard deviations
 size: 100  # training points
 test_size: 1000  # fresh test points

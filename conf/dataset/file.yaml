@@ -1,6 +1,7 @@
 # Your own table
 name: file
-path: ???
+path: null  # needed, unless there are fold_paths
+fold_paths: null  # or a list of files, each of which is one fold of a cross-validation
 validation_path: null
 test_path: null
 target_path: null  # a file of labels, if they are not in the table

@@ -1,5 +1,7 @@
 # Random points on either side of a random line
 name: line
+n_inputs: 2  # with more, the line is a hyperplane
+margin: 0.0  # no point is nearer to the line than this
 size: 100  # training points
 test_size: 1000  # fresh test points
 scale: none

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.config.spec import RunSpec
-from runner.datasets.base import TRAIN
+from runner.datasets.base import NO_FOLD, TRAIN
 from runner.datasets.logic import ByHand
-from runner.datasets.preparation import Data
+from runner.datasets.preparation import Data, classes_to_fold
 
 MOST_FOLDS = 5
 LARGE = 5000  # with this many training rows, one fold is enough to score a setting
@@ -20,7 +20,7 @@ class Sampling:
     has_chance: bool  # the seed decides the rows, the start or the order
     rows: dict[str, int]  # in each part of one trial
     pools: dict[str, int]  # how many rows each part is picked from; its own number if it is fixed
-    rarer: int  # the training rows of the smallest class
+    rarer: int  # the training rows of the smallest class that goes into folds
     folds: int
     trials: int
     files_hash: str = ""
@@ -44,13 +44,14 @@ def sampling_of(spec: RunSpec, data: Data) -> Sampling:
     training = rows["train"]
     pools = dict(rows)
     if spec.folds:  # every fold has the same test rows, and nearly the same training rows
-        rows["validation"], pools["validation"] = training // spec.folds, training
+        in_folds = training if table.fold is None else int((table.fold != NO_FOLD).sum())
+        rows["validation"], pools["validation"] = in_folds // spec.folds, in_folds
     else:
         free = len(table.y) if table.part is None else int((table.part == TRAIN).sum())
         pools["train"] = free
         if dataset.test_share:
             pools["test"] = free
-        if dataset.validation_fraction:
+        if dataset.validation_fraction or (dataset.removed_to and "validation" in rows):
             pools["validation"] = free - rows["test"] if dataset.test_share else free
 
     has_random_rows = table.is_drawn or pools != rows or dataset.noise > 0
@@ -63,7 +64,7 @@ def sampling_of(spec: RunSpec, data: Data) -> Sampling:
         has_chance=has_random_rows or is_shuffled or starts_at_random,
         rows=rows,
         pools=pools,
-        rarer=int(by_class.min()),
+        rarer=int(by_class[classes_to_fold(by_class.tolist())].min()),
         folds=spec.folds or 1,
         trials=spec.repeats * (spec.folds or 1),
         files_hash=table.files_hash,

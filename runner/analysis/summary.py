@@ -132,7 +132,7 @@ class Summary:
 
 def _by_edition(groups: list[Group]) -> list[list[Group]]:
     """Keep runs apart if their data was edited between them."""
-    is_generated = "dataset.size" in groups[0].settings  # its hash changes with the seed
+    is_generated = "dataset.test_size" in groups[0].settings  # its hash changes with the seed
     if is_generated or len({group.first.data_hash for group in groups}) == 1:
         return [groups]
     # Another choice of inputs changes the data's hash too, but not that of its files.

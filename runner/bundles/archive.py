@@ -16,7 +16,7 @@ from runner.analysis.finished import FinishedRun, Selection, Shortfall, View
 from runner.analysis.sampling import Sampling
 from runner.analysis.summary import Summary
 from runner.config.params import settings_in
-from runner.config.spec import path_keys, resolve
+from runner.config.spec import path_keys, paths_in, resolve
 from runner.errors import BadInput
 from runner.model.result_file import ResultFile, open_result
 from runner.reports.tables import ENDINGS
@@ -44,8 +44,8 @@ class Bundle:
     def own_files(self) -> set[str]:
         """The data and code that the configs name."""
         keys = [key.split(".") for key in path_keys()]
-        paths = {d["config"][section].get(name) for d in self.documents for section, name in keys}
-        return paths - {None}
+        values = [d["config"][section].get(name) for d in self.documents for section, name in keys]
+        return {path for value in values for path in paths_in(value)}
 
     def selection(self) -> Selection:
         """The runs, in the order of their documents."""

@@ -169,6 +169,7 @@ def read_assignment(file: Path) -> Assignment:
     exercises = []
     for job in plan.jobs:
         dataset = job.spec.dataset
-        is_fixed = getattr(dataset, "path", None) and not _is_free("dataset.path", free)
+        has_files = getattr(dataset, "path", None) or getattr(dataset, "fold_paths", None)
+        is_fixed = has_files and not _is_free("dataset.path", free)
         exercises.append(Exercise(job, _hashes(dataset) if is_fixed else set()))
     return Assignment(exercises, free, plan.expectations, plan.options.rank_by)

@@ -132,16 +132,20 @@ class _Packer:
             )
         for key in path_keys():
             section, name = key.split(".")
-            if config[section].get(name) is not None:
-                config[section][name] = self._pack(run, document, section, name)
+            value = config[section].get(name)
+            if isinstance(value, list):
+                config[section][name] = [self._pack(run, document, key, path) for path in value]
+            elif value is not None:
+                config[section][name] = self._pack(run, document, key, value)
         has_path = config["dataset"].get("path")
         chosen = [key for key in provenance["chosen"] if has_path or key != "dataset.path"]
         provenance["chosen"], provenance["command"] = chosen, command_for(resolve(config), chosen)
         return document
 
-    def _pack(self, run: FinishedRun, document: ResultFile, section: str, name: str) -> str | None:
+    def _pack(self, run: FinishedRun, document: ResultFile, key: str, path: str) -> str | None:
+        section, name = key.split(".")
         values, provenance = document["config"][section], document["provenance"]
-        path, is_code = values[name], name == "file"
+        is_code = name == "file"
         if is_code and is_given(path):
             raise not_stored(path)
         if values["name"] == "fashion":

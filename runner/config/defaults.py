@@ -12,6 +12,7 @@ from typing import Any
 from runner.config.folders import GROUPS, ROOT, SHIPPED_CONF
 from runner.config.yaml_files import read_yaml
 from runner.datasets import DATASETS
+from runner.datasets.logic import ByHand
 from runner.errors import BadInput
 from runner.neurons.activations import ACTIVATIONS
 from runner.neurons.rules import NEURONS
@@ -178,9 +179,10 @@ def decide(
         is_binary = data["binarize"] is not None and data["binarize"] is not False
         decided["dataset"]["scale"] = "none" if is_typed or is_binary else usual.get("scale")
     if data.get("test_fraction") == AUTO:
-        has_its_own = data.get("split") is not None or data.get("test_path") is not None
+        has_its_own = any(data.get(key) is not None for key in ("split", "test_path", "fold_paths"))
         decided["dataset"]["test_fraction"] = 0.0 if has_its_own else usual.get("test_fraction")
-    if "n_inputs" in data and filled["training"]["epochs"] == shipped("training/default")["epochs"]:
+    is_gate = "n_inputs" in data and issubclass(DATASETS[data["name"]], ByHand)
+    if is_gate and filled["training"]["epochs"] == shipped("training/default")["epochs"]:
         with contextlib.suppress(TypeError, ValueError, OverflowError):  # reported by its check
             epochs = epochs_for_gate(int(float(data["n_inputs"])), seen["training"]["epochs"])
             if epochs != seen["training"]["epochs"]:

@@ -120,6 +120,8 @@ def is_allowed(key: str, value: Any) -> bool:
 def anchored(key: str, value: Any, folder: Path) -> Any:
     """Make a path relative to the file that it stands in."""
     declared = all_settings().get(key)
+    if declared and declared.allowed.is_path and isinstance(value, list):
+        return [anchored(key, path, folder) for path in value]
     is_path = declared and declared.allowed.is_path and isinstance(value, str)
     if is_path and not value.startswith(("${", "~", "???")):
         return str(folder / value)

@@ -132,4 +132,6 @@ def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
     followed = (
         (*spec.from_rows, "from_rows") if spec.from_rows and not config.get("from_rows") else ()
     )
+    if spec.folds and not config.get("folds"):  # they follow from dataset.fold_paths
+        followed += ("folds",)
     return tuple(key for key in keys if key not in followed)

@@ -147,6 +147,13 @@ def path_keys() -> list[str]:
     return [key for key, declared in all_settings().items() if declared.allowed.is_path]
 
 
+def paths_in(value: Any) -> list[Any]:
+    """List the paths in the value of a path key, which may be null, one path or several."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [] if value is None else [value]
+
+
 def unknown_key(key: str) -> BadInput:
     advice = advice_for(key, [*all_settings(), *_OTHER_KEYS])
     return BadInput(f"There is no setting {key}. {advice}")
@@ -200,6 +207,8 @@ def spec_of(config: Config) -> RunSpec:
     own = _checked_section(config, "activation")
     activation = ActivationSpec(own.pop("name"), own.pop("label"), tuple(own.items()))
     dataset = DATASETS[config["dataset"]["name"]](**_checked_section(config, "dataset")).checked()
+    dataset.check_removal()
+    top["folds"] = dataset.folds_for(top["folds"])
     learner, defaults = Learner(neuron, activation, training), defaults_for(config)
 
     def is_set(key: str) -> bool:
@@ -213,10 +222,12 @@ def spec_of(config: Config) -> RunSpec:
     if training.random == "numpy" and top["seed"] >= 2**32:
         raise Inapplicable("training.random=numpy takes a seed below 4,294,967,296. Lower it.")
     if top["folds"] and (training.keep == "best_validation" or training.patience):
+        remedy = "dataset.fold_paths=null" if getattr(dataset, "fold_paths", None) else "folds=null"
+        if not getattr(dataset, "validation_path", None):
+            remedy += " dataset.validation_fraction=0.2"
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "
-            "that score a fold would also choose its weights. "
-            "Add folds=null dataset.validation_fraction=0.2."
+            f"that score a fold would also choose its weights. Add {remedy}."
         )
     return RunSpec(dataset, learner, **top)
 

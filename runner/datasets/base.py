@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from runner.datasets.readers.layout import Column, Layout
-from runner.examples import MOST_CLASSES, Inputs, Labels, dense, is_sparse
+from runner.errors import Inapplicable
+from runner.examples import MOST_CLASSES, Indices, Inputs, Labels, dense, is_sparse
 from runner.registry import Registry
 from runner.settings import (
     NULL,
@@ -23,7 +24,8 @@ from runner.settings import (
     whole,
 )
 
-TRAIN, VALIDATION, TEST = range(3)
+TRAIN, VALIDATION, TEST, UNUSED = range(4)
+NO_FOLD = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +37,16 @@ class Table:
     features: tuple[str, ...]
     classes: tuple[str, ...] = ("0", "1")
     divisor: int = 1
-    part: Labels | None = None  # TRAIN, VALIDATION or TEST, where the source fixes it
+    part: Labels | None = None  # TRAIN, VALIDATION, TEST or UNUSED, where the source fixes it
     image_shape: tuple[int, ...] | None = None  # height, width and perhaps the colours
     notes: tuple[str, ...] = ()  # what the reader decided, for the user to check
     layout: Layout | None = None  # how a file's columns became the features
     is_drawn: bool = False  # whether another seed or trial has other rows
     word_count: int = 0  # the last so many features are words, which stay 0 or 1
-    whole: "Table | None" = None  # the table with all its words, if this one has only some
+    whole: "Table | None" = None  # the table as loaded, if this one has fewer words or more notes
     files_hash: str = ""  # of the user's files, whichever of their columns are used
+    fold: Indices | None = None  # each row's fold or NO_FOLD, where the user supplies the folds
+    cloud: Indices | None = None  # the cloud that each row was drawn from
 
     @functools.cached_property
     def digest(self) -> str:
@@ -52,7 +56,7 @@ class Table:
         x = [self.x]
         if is_sparse(self.x):  # SciPy chooses the size of its integers
             x = [self.x.data, self.x.indices.astype(np.int64), self.x.indptr.astype(np.int64)]
-        for array in (*x, self.y, self.part):
+        for array in (*x, self.y, self.part, self.fold):
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
@@ -87,6 +91,11 @@ def class_list(label: Allowed, how: str) -> Allowed:
     return one_of("all") | Allowed(labels.text, two_or_more)
 
 
+def one_or_list(item: Allowed, text: str, single: Allowed | None = None) -> Allowed:
+    """A list of items, or one value that stands for them all. That is an item, unless given."""
+    return replace((single or item) | list_of(item, ""), text=text, is_text=False)
+
+
 def fraction(meaning: str) -> Any:
     return setting(number(0, 0.95), meaning)
 
@@ -106,6 +115,17 @@ class DatasetSpec(Named):
     noise: float = setting(
         number(0, 0.5), "the share of training and validation labels that are flipped"
     )
+    remove_fraction: float | tuple[float, ...] | None = setting(
+        NULL | one_or_list(number(0, 0.95), "a number from 0 to 0.95, or a list of them"),
+        "the share of training rows removed from each class, or from each in remove_from",
+    )
+    remove_from: str | tuple[str, ...] | None = setting(
+        NULL | one_or_list(TEXT, "a class, or a list of classes"),
+        "the classes that lose rows; of clouds, also cloud1, cloud2 and so on",
+    )
+    removed_to: str | None = setting(
+        NULL | one_of("validation"), "what the removed rows become; null leaves them out"
+    )
     max_train_rows: int | None = setting(
         NULL | whole(2, 10**9), "train on a stratified sample of at most this many rows"
     )
@@ -120,6 +140,21 @@ class DatasetSpec(Named):
     def checked(self) -> Self:
         """The spec in its canonical form, once settings that involve each other are checked."""
         return self
+
+    def folds_for(self, folds: int | None) -> int | None:
+        """The run's number of folds, given the setting `folds`."""
+        return folds
+
+    def check_removal(self) -> None:
+        if self.remove_fraction is None and (self.remove_from or self.removed_to):
+            key = "remove_from" if self.remove_from else "removed_to"
+            raise Inapplicable(
+                f"dataset.{key} has no effect without dataset.remove_fraction. Add that."
+            )
+
+    @property
+    def removes_rows(self) -> bool:
+        return bool(np.any(self.remove_fraction))
 
     @property
     def test_share(self) -> float:

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from runner.datasets.base import TEST, Table, TableSpec, dataset
+from runner.datasets.base import TEST, TRAIN, UNUSED, Table, TableSpec, dataset
 from runner.errors import BadInput, Doubt, Inapplicable
 from runner.isolation import isolated
-from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
+from runner.settings import FLAG, NULL, PATH, TEXT, list_of, one_of, setting
 from runner.user_code import load_function
 
 if TYPE_CHECKING:
     from runner.datasets.readers.formats import Sheet
 
 FORMATS = ("text", "excel", "arff", "libsvm", "npz", "matlab", "hdf5")
+_PATHS = replace(list_of(PATH, "a list of paths such as [a.csv,b.csv]"), is_path=True)
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,12 @@ def _test_names(test: "Sheet", training: "Sheet", given: Any) -> list[str]:
 @dataset("file")
 @dataclass(frozen=True)
 class File(OwnTable):
-    path: str = setting(PATH, "your table, as text, a workbook, ARFF, LIBSVM or arrays")
+    path: str | None = setting(
+        NULL | PATH, "your table, as text, a workbook, ARFF, LIBSVM or arrays"
+    )
+    fold_paths: tuple[str, ...] | None = setting(
+        NULL | _PATHS, "files that each validate in turn, while the others train"
+    )
     validation_path: str | None = setting(NULL | PATH, "a file of validation rows")
     test_path: str | None = setting(NULL | PATH, "a file of test rows")
     target_path: str | None = setting(NULL | PATH, "a file with the label of each row")
@@ -86,6 +92,13 @@ class File(OwnTable):
     charset: str | None = setting(NULL | TEXT, "the character set of a text file, such as cp1251")
 
     def checked(self) -> Self:
+        if self.fold_paths:
+            self._check_folds(self.fold_paths)
+        elif self.path is None:
+            raise Inapplicable(
+                "dataset.path is needed: your table, as text, a workbook, ARFF, LIBSVM or arrays. "
+                "Add dataset.path=..."
+            )
         if self.target_path and self.target not in (None, -1):
             raise Inapplicable("dataset.target and target_path both give the classes. Keep one.")
         for role in ("validation", "test"):
@@ -94,6 +107,40 @@ class File(OwnTable):
                     f"dataset.{role}_target_path has the labels of dataset.{role}_path. Add that."
                 )
         return self
+
+    def _check_folds(self, paths: tuple[str, ...]) -> None:
+        if len(paths) < 2:
+            raise BadInput(
+                "dataset.fold_paths needs two files or more. For one, use dataset.validation_path."
+            )
+        for path in paths:
+            if [*paths, self.path, self.validation_path, self.test_path].count(path) > 1:
+                raise BadInput(
+                    f"{path} is named twice, but a fold needs a file of its own. "
+                    "Check dataset.fold_paths and the other paths."
+                )
+        for key in ("test_fraction", "validation_fraction", "split", "removed_to"):
+            is_set = self.split is not None if key == "split" else getattr(self, key)
+            if is_set:
+                raise Inapplicable(
+                    f"dataset.{key} would set rows aside that dataset.fold_paths has in its folds. "
+                    "Remove it. Further rows go in dataset.test_path or dataset.validation_path."
+                )
+        if self.target_path:
+            raise Inapplicable(
+                "The files in dataset.fold_paths must hold their own classes, and so must "
+                "dataset.path. Remove dataset.target_path."
+            )
+
+    def folds_for(self, folds: int | None) -> int | None:
+        if self.fold_paths is None:
+            return folds
+        if folds not in (None, len(self.fold_paths)):
+            raise Inapplicable(
+                f"dataset.fold_paths has {len(self.fold_paths)} files, but folds={folds} was "
+                "given. Remove folds, which follows from the files."
+            )
+        return len(self.fold_paths)
 
     def load(self, key: int) -> Table:
         from runner.datasets.readers.formats import read_file
@@ -116,10 +163,19 @@ class File(OwnTable):
                     if len(sheets) > 1 or sheets[0].ends_in_target:
                         raise BadInput(f"{path} has labels of its own. Remove {labels_path}.")
                 sources += [Source(sheet, labels) for sheet in sheets]
-            return reader.read(sources, spec)
+            folds = []
+            for fold, path in enumerate(spec.fold_paths or ()):
+                sheet, *more = sheets_in(Path(path), spec.format, spec.sheet, TRAIN, spec.charset)
+                if more:
+                    raise BadInput(
+                        f"{path} holds several sets of rows. Save one in each fold's file."
+                    )
+                # Outside the cross-validation, dataset.path trains in the place of the folds.
+                folds.append(Source(replace(sheet, part=UNUSED if spec.path else TRAIN), fold=fold))
+            return reader.read(sources + folds if spec.path else folds + sources, spec)
 
         table, checksum = in_one_round(read, self), 0
-        for path in filter(None, itertools.chain(*self.files)):
+        for path in filter(None, itertools.chain(*self.files, self.fold_paths or ())):
             checksum = zlib.crc32(Path(path).read_bytes(), checksum)
         return replace(table, files_hash=f"{checksum:08x}")
 

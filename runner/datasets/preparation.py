@@ -2,20 +2,28 @@
 
 import functools
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from runner.datasets import fashion_files
-from runner.datasets.base import TEST, TRAIN, VALIDATION, DatasetSpec, Table, TableSpec
+from runner.datasets.base import (
+    NO_FOLD,
+    TEST,
+    TRAIN,
+    UNUSED,
+    VALIDATION,
+    DatasetSpec,
+    Table,
+    TableSpec,
+)
 from runner.datasets.fit_transform import fit_transform
+from runner.datasets.removal import remove_rows
 from runner.datasets.transform import Transform
 from runner.datasets.vocabulary import with_vocabulary
 from runner.errors import BadInput
 from runner.examples import Examples, Indices, Labels, is_sparse
 from runner.streams import stream, uniforms
-
-UNUSED = 3  # the part of the rows that max_train_rows leaves out
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +56,9 @@ def prepare(
     spec: DatasetSpec, seed: int, trial: int = 0, fold: tuple[int, int] | None = None
 ) -> Data:
     chances = (spec.test_share, spec.validation_fraction, spec.noise, spec.max_train_rows)
+    is_by_chance = spec.is_drawn or any(chances) or spec.removes_rows or fold
     with _lock:
-        if not (spec.is_drawn or any(chances) or fold or load_table(spec, 0).is_drawn):
+        if not (is_by_chance or load_table(spec, 0).is_drawn):
             seed = trial = 0  # they change no row, part or label
         return _prepare(spec, seed, trial, fold)
 
@@ -69,7 +78,9 @@ def _first_table(source: DatasetSpec) -> Table:
 @functools.lru_cache(maxsize=2)
 def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | None) -> Data:
     table = load_table(spec, seed, trial)
-    part = _assign_parts(spec, table, seed, trial, fold)
+    part, notes = _assign_parts(spec, table, seed, trial, fold)
+    if notes:
+        table = replace(table, notes=(*table.notes, *notes), whole=table)
     if table.word_count and isinstance(spec, TableSpec):
         table = with_vocabulary(table, np.flatnonzero(part == TRAIN), spec.max_words)
     train, validation, test = np.bincount(part, minlength=UNUSED).cumsum()[:UNUSED].tolist()
@@ -94,9 +105,24 @@ def _prepare(spec: DatasetSpec, seed: int, trial: int, fold: tuple[int, int] | N
 
 def _assign_parts(
     spec: DatasetSpec, table: Table, seed: int, trial: int, fold: tuple[int, int] | None
-) -> Labels:
-    """The part of each row, by stratified and seeded choices. `fold` is (which, of how many)."""
+) -> tuple[Labels, list[str]]:
+    """The part of each row, by stratified and seeded choices, and notes for the user.
+
+    `fold` is (which, of how many).
+    """
     part = np.zeros(len(table.y), np.uint8) if table.part is None else table.part.copy()
+    notes = []
+    if fold is not None:
+        if spec.validation_fraction or spec.removed_to:
+            key = "removed_to" if spec.removed_to else "validation_fraction"
+            raise BadInput(
+                f"folds makes its own validation rows. Remove dataset.{key}, or the folds."
+            )
+        part[part == VALIDATION] = UNUSED  # the user's own are kept for a run without folds
+        if table.fold is not None:
+            part[part == TRAIN] = UNUSED
+            part[table.fold != NO_FOLD] = TRAIN
+            part[table.fold == fold[0]] = VALIDATION
 
     def training_rows(purpose: str) -> list[Indices]:
         """The training rows of each class, shuffled."""
@@ -122,17 +148,18 @@ def _assign_parts(
                 )
             part[rows[: _some_of(len(rows), share * len(rows))]] = role
 
+    if spec.removes_rows:
+        notes.append(remove_rows(spec, table, part, _shuffled(len(part), seed, trial, "removal")))
     if spec.max_train_rows is not None:
         by_class = training_rows("sample")
         for rows, wanted in zip(
             by_class, _sample_sizes(list(map(len, by_class)), spec.max_train_rows), strict=True
         ):
             part[rows[wanted:]] = UNUSED
-    if fold is not None:
+    if fold is not None and table.fold is None:
         which, folds = fold
-        if (part == VALIDATION).any():
-            raise BadInput("folds makes its own validation rows. Remove the others, or folds.")
         by_class = training_rows("folds")
+        by_class = [by_class[label] for label in classes_to_fold(list(map(len, by_class)))]
         fewest = min(map(len, by_class))
         if folds > fewest:
             raise BadInput(
@@ -140,7 +167,13 @@ def _assign_parts(
                 f"{fewest}. Use fewer folds or more rows."
             )
         part[np.concatenate(by_class)[which::folds]] = VALIDATION
-    return part
+    return part, notes
+
+
+def classes_to_fold(counts: list[int]) -> list[int]:
+    """The classes that go into folds, given their rows. In a layer, a lone row only trains."""
+    with_several = [label for label, count in enumerate(counts) if count >= 2]
+    return with_several if len(with_several) >= 2 else list(range(len(counts)))
 
 
 def _sample_sizes(counts: list[int], size: int) -> list[int]:

@@ -19,6 +19,7 @@ _ORDERS = {
 _IN_GENERAL = {
     "dataset.test_fraction": "set test rows aside at random",
     "dataset.validation_fraction": "set validation rows aside at random",
+    "dataset.remove_fraction": "removed a share of the training rows",
     "dataset.scale": "scaled the inputs",
     "training.order": "shuffled the training rows",
 }
@@ -62,6 +63,8 @@ def _steps(spec: RunSpec) -> dict[str, str]:
         steps["dataset.test_fraction"] = f"set a random {share} or so of each class aside to test"
     if dataset.validation_fraction:
         steps["dataset.validation_fraction"] = _IN_GENERAL["dataset.validation_fraction"]
+    if dataset.removes_rows:
+        steps["dataset.remove_fraction"] = _IN_GENERAL["dataset.remove_fraction"]
     inputs = "each input"
     if getattr(dataset, "text", None) is not None:
         inputs += " that is not a word"

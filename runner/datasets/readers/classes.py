@@ -6,6 +6,7 @@ import numpy as np
 
 from runner.datasets.readers import advice, cells
 from runner.datasets.readers.frame import Frame
+from runner.datasets.readers.target import CLASSES_ONLY
 from runner.errors import BadInput, Doubt, closest
 from runner.examples import MOST_CLASSES
 from runner.names import counted, joined, listed
@@ -49,7 +50,10 @@ def choose_classes(
     tally = _Tally(frames, target)
     if not isinstance(wanted, tuple):
         keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all")
-        if len(keys) > 2 and keys[0] == "0" and wanted is None:
+        # Grades of an illness, say, where many rows have none. Digits are about equally common.
+        (commonest, most), (_, next_most) = tally.counts.most_common(2)
+        is_graded = len(keys) > 2 and commonest == keys[0] == "0" and most >= 1.5 * next_most
+        if is_graded and wanted is None:
             none_or_some = advice.override("dataset.classes", ("0", "rest"))
             notes.append(f"If 0 means none, {none_or_some} sets it against all the others.")
         return {key: y for y, key in enumerate(keys)}, tuple(tally.shown[key] for key in keys)
@@ -100,7 +104,8 @@ def _every_label(tally: _Tally, frame: Frame, target: int, is_asked_for: bool) -
     rare = [key for key in keys if tally.counts[key] == 1 and tally.counts.total() > count]
     slips = [key for key in keys if _is_slip(key, tally)]
     usual = [tally.shown[key] for key in keys if key not in (*rare, *slips)]
-    if count > 2 and (rare or slips) and len(usual) >= max(2, count / 2):
+    are_amounts = cells.looks_like_amounts(usual) or (has_gaps and count > _MOST_LABELS_SHOWN)
+    if count > 2 and (rare or slips) and len(usual) >= max(2, count / 2) and not are_amounts:
         pair = [tally.shown[key] for key, _ in tally.counts.most_common(2)]
         choices = {
             "sets one class against all the others": (tally.shown[keys[0]], "rest"),
@@ -149,6 +154,5 @@ def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
         remedy += "; or, if these are classes, add dataset.classes=all"
     return BadInput(
         f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values. "
-        f"neuron-runner learns classes only, up to {MOST_CLASSES}, and no real-valued targets. "
-        f"{remedy}."
+        f"{CLASSES_ONLY} {remedy}."
     )

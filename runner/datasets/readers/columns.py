@@ -57,7 +57,6 @@ def choose_inputs(
         except Doubt as doubt:
             doubts.append(doubt)
     raise_together(doubts)
-    _note_categories(frame, inputs, notes)
     return inputs + [InputColumn(column=j, categories=None, words=[]) for j in text]
 
 
@@ -171,7 +170,15 @@ def _is_the_text(frame: Frame, j: int) -> bool:
     return ids.is_prose(frame, j, 3 if len(frame.names) <= 3 else _LONG_MESSAGE)
 
 
-def _note_categories(frame: Frame, inputs: list[InputColumn], notes: list[str]) -> None:
+def add_categories(inputs: list[InputColumn], frames: list[Frame]) -> None:
+    """Give each column of categories all those that any of these frames has."""
+    for chosen in inputs:
+        if chosen["categories"]:
+            keys = {key for frame in frames for key in frame.labels(chosen["column"])[1]}
+            chosen["categories"] = sorted(key for key in keys if key is not None)
+
+
+def note_categories(frame: Frame, inputs: list[InputColumn], notes: list[str]) -> None:
     encoded = []
     for chosen in inputs:
         if categories := chosen["categories"]:

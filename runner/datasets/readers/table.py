@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from runner.datasets.base import TEST, TRAIN, Table, TableSpec
+from runner.datasets.base import NO_FOLD, TEST, TRAIN, Table, TableSpec
 from runner.datasets.readers import columns, encoding, gaps, matrices
 from runner.datasets.readers.classes import choose_classes
 from runner.datasets.readers.encoding import UNLABELLED, Encoded
@@ -24,7 +24,7 @@ from runner.datasets.readers.matching import matched
 from runner.datasets.readers.questions import raise_together
 from runner.datasets.readers.target import choose_target
 from runner.errors import BadInput, Doubt
-from runner.examples import MOST_CELLS, Inputs, Labels
+from runner.examples import MOST_CELLS, Indices, Inputs, Labels
 from runner.names import counted
 
 
@@ -32,6 +32,7 @@ from runner.names import counted
 class Source:
     sheet: Sheet
     labels: Sheet | None = None  # where they have a file of their own
+    fold: int = NO_FOLD
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class TableReader:
                 x, word_count = encoding.with_words(x, messages, text["words"]), len(text["words"])
             features = feature_names(layout)
         kept = y != UNLABELLED
+        fold = _folds(sources, frames, kept)
         if not kept.all():
             x, y, part = x[kept], y[kept], part[kept]
         return Table(
@@ -106,6 +108,7 @@ class TableReader:
             notes=tuple(notes),
             layout=layout,
             word_count=word_count,
+            fold=fold,
         )
 
     def _labels_alone(self, sources: list[Source]) -> Columns:
@@ -120,7 +123,7 @@ class TableReader:
             elif sheet.labels is not None:
                 frames.append(matrices.frame_of_labels(sheet))
             else:
-                raise _unlabelled(sheet, "no labels")
+                raise _unlabelled(source, "no labels")
         layout = Layout(columns=frames[0].names, named=True, target=0, labels={}, inputs=[])
         return Columns(frames, layout)
 
@@ -171,13 +174,20 @@ class TableReader:
         for frame, source in zip(others, sources[1:], strict=True):
             frame = matched(frame, layout, also_needed=split)
             if target not in frame.cells:
-                raise _unlabelled(source.sheet, f"no column {main.names[target]!r}")
+                raise _unlabelled(source, f"no column {main.names[target]!r}")
             used = [chosen["column"] for chosen in inputs]
             frames.append(gaps.with_marks_emptied(frame, spec.missing_marks, used))
+        if sources[0].fold != NO_FOLD:  # the folds together are the training rows
+            folds = [f for f, source in zip(frames, sources, strict=True) if source.fold != NO_FOLD]
+            columns.add_categories(inputs, folds)
+        columns.note_categories(main, inputs, notes)
         return Columns(frames, layout, split)
 
 
-def _unlabelled(sheet: Sheet, lack: str) -> BadInput:
+def _unlabelled(source: Source, lack: str) -> BadInput:
+    sheet = source.sheet
+    if source.fold != NO_FOLD:
+        return BadInput(f"{sheet.source} has {lack}. Give each fold's file its rows' classes.")
     if sheet.part == TRAIN:
         return BadInput(f"{sheet.source} has {lack}. Name their file in dataset.target_path.")
     role = "test" if sheet.part == TEST else "validation"
@@ -197,6 +207,20 @@ def _parts(found: Columns, sheets: list[Sheet]) -> Labels:
             part = np.maximum(part, encoding.encode_split(frame, found.split))
         parts.append(part)
     return np.concatenate(parts)
+
+
+def _folds(sources: list[Source], frames: list[Frame], kept: gaps.Rows) -> Indices | None:
+    """The fold of each row that is kept, if some of the sources are folds."""
+    if all(source.fold == NO_FOLD for source in sources):
+        return None
+    sizes = [len(frame.cells) for frame in frames]
+    fold: Indices = np.repeat(np.array([source.fold for source in sources], np.int64), sizes)[kept]
+    for source in sources:
+        if source.fold != NO_FOLD and source.fold not in fold:
+            raise BadInput(
+                f"No row of {source.sheet.source} is left. Remove it from dataset.fold_paths."
+            )
+    return fold
 
 
 def _encode(

@@ -8,8 +8,12 @@ from runner.datasets.base import TableSpec
 from runner.datasets.readers import advice, cells, ids
 from runner.datasets.readers.frame import Frame, holds_numbers, name_key
 from runner.errors import BadInput, Doubt
+from runner.examples import MOST_CLASSES
 from runner.names import joined
 
+CLASSES_ONLY = (
+    f"neuron-runner learns classes only, up to {MOST_CLASSES}, and no real-valued targets."
+)
 _NAME_WORDS = {"label", "labels", "class", "classes", "target", "targets", "y"}
 _WHOLE_NAMES = {"outcome", "diagnosis", "survived", "spam", "is spam"}
 _SEXES = {"male", "female", "man", "woman", "men", "women", "boy", "girl"}
@@ -100,10 +104,14 @@ def _weigh(frame: Frame, free: list[int], others: list[Frame]) -> int:
         return first
     if first in ends and _has_two_values(frame, first) and not _has_a_twin(frame, first, free):
         ends.reverse()
+    elif len(ends) == 2 and _is_balanced(frame, first) and not _is_balanced(frame, last):
+        ends.reverse()  # a digit, say, and then its pixels
     # Small whole numbers at the end may be a count, and then the answer may stand anywhere.
     candidates = ends
     if not ends:
+        words = [j for j in free if not holds_numbers(frame.cells[j])]
         candidates = [j for j in free if _has_two_values(frame, j)]
+        candidates += [j for j in words if j not in candidates and _could_be_classes(frame, j)]
     elif holds_numbers(frame.cells[last]) and frame.has_header:
         answers = [j for j in free if j not in ends and _is_a_pair_of_words(frame, j)]
         candidates = answers + ends if ends == [last] else ends + answers
@@ -155,6 +163,11 @@ def _could_be_classes(frame: Frame, j: int) -> bool:
     return bool((values % 1 == 0).all() and np.ptp(values) < 2 * len(values))
 
 
+def _is_balanced(frame: Frame, j: int) -> bool:
+    counts = _values(frame, j).values()
+    return max(counts) <= 2 * min(counts)
+
+
 def _is_a_pair_of_words(frame: Frame, j: int) -> bool:
     """Whether it holds two words, such as yes and no, that are not a person's sex."""
     if holds_numbers(frame.cells[j]) or not _has_two_values(frame, j):
@@ -188,9 +201,6 @@ def _question(frame: Frame, candidates: list[int], doubtful: int) -> Doubt:
     text = f"Which column of {frame.source} holds the classes?"
     if doubtful not in candidates:
         count = len(frame.distinct(doubtful)[1])
-        text += (
-            f" {frame.names[doubtful]!r} has {count:,} different values, and neuron-runner "
-            "learns classes only."
-        )
+        text += f" {frame.names[doubtful]!r} has {count:,} different values. {CLASSES_ONLY}"
     text += f" It could be {joined([described(j) for j in candidates], 'or')}."
     return Doubt(text, *({"target": advice.column(frame, j)} for j in candidates))
