@@ -177,9 +177,9 @@ def _checked_section(config: Config, name: str) -> Any:
         if values[key] is not None:
             users = [member for member, own in member_settings(name).items() if key in own]
             remedy = f"Remove it, or use {name}={' or '.join(users)}."
-            other, example = COUNTERPARTS.get(key, ("", ""))
-            if other in declared:
-                remedy = f"In its place, write for example {name}.{other}={example}."
+            for other, example in COUNTERPARTS.get(key, {}).items():
+                if other in declared:
+                    remedy = f"In its place, write for example {name}.{other}={example}."
             raise Inapplicable(f"{name}.{key} does not apply to {name}={values['name']}. {remedy}")
     return checked(declared, f"{name}.", values)
 

@@ -63,11 +63,11 @@ _RECIPES = {
         "For a table, write dataset.test_fraction=0.2; for generated points, dataset.test_size=200."
     ),
 }
-# What does a like job, on a dataset to which the setting does not apply.
+# What does a like job, on a dataset to which the setting does not apply. The later one wins.
 COUNTERPARTS = {
-    "test_size": ("test_fraction", "0.2"),
-    "test_fraction": ("test_size", "200"),
-    "size": ("max_train_rows", "100"),
+    "test_size": {"test_fraction": "0.2"},
+    "test_fraction": {"test_size": "200"},
+    "size": {"max_train_rows": "100", "sizes": "100"},
 }
 
 

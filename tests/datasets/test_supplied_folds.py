@@ -108,6 +108,6 @@ def test_an_experiment_finds_its_folds_and_its_bundle_holds_them():
         shutil.move(f"{name}.svm", "lab")
     write("lab/cv.yaml", "dataset: {name: file, fold_paths: [f0.svm, f1.svm, f2.svm]}")
     inside("run", "experiment=lab/cv.yaml", "analysis=none")
-    inside("export", "last", "-o", "cv.zip", "--no-report")
+    inside("export", "last", "-o", "cv.zip")
     shutil.rmtree("lab")
     assert "identical" in inside("verify", "cv.zip").stdout.lower()
