@@ -28,6 +28,9 @@ _SYNONYMS = {
     "batch bs minibatch mini_batch": "training.batch_size",
     "regularization regularisation reg weight_decay lambda penalty ridge": "training.l2",
     "lr_decay learning_rate_decay": "training.decay",
+    "margin": "training.margin",
+    "dim dimension dimensions n_features": "dataset.n_inputs",
+    "centers means": "dataset.centres",
     "tol": "training.tolerance",
     "n_iter_no_change": "training.patience",
     "steps max_steps": "training.max_updates",
@@ -60,11 +63,11 @@ _RECIPES = {
         "For a table, write dataset.test_fraction=0.2; for generated points, dataset.test_size=200."
     ),
 }
-# What does a like job, on a dataset to which the setting does not apply.
+# What does a like job, on a dataset to which the setting does not apply. The later one wins.
 COUNTERPARTS = {
-    "test_size": ("test_fraction", "0.2"),
-    "test_fraction": ("test_size", "200"),
-    "size": ("max_train_rows", "100"),
+    "test_size": {"test_fraction": "0.2"},
+    "test_fraction": {"test_size": "200"},
+    "size": {"max_train_rows": "100", "sizes": "100"},
 }
 
 
