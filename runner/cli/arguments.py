@@ -116,6 +116,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("run", metavar="RUN", help=f"{_RUN}; or a bundle. A sweep stands for its winner")
     add("files", nargs="+", type=Path, metavar="FILE", help="tables, e-mails, images, or folders")
     add("--metrics", action="store_true", help="only the metrics, from the labels in FILE")
+    add("--bare", action="store_true", help="only the classes, one on each line, with no header")
     add("--header", choices=("true", "false"), help="as dataset.header")
     add("--decimal", choices=("point", "comma"), help="as dataset.decimal")
     add("--sheet", metavar="NAME", help="as dataset.sheet")

@@ -3,8 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from runner.analysis.metrics import classification_metrics
 from runner.analysis.parting import first_parting
@@ -17,7 +16,7 @@ from runner.errors import BadInput
 from runner.model.new_rows import read_rows
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
-from runner.names import PART_METRICS, counted
+from runner.names import PART_METRICS, counted, output_names
 from runner.neurons.fast.parts import accuracy_and_loss
 from runner.reports.builder import save
 from runner.reports.layout import Layout, on_two_lines
@@ -27,6 +26,8 @@ from runner.tracking import selecting
 
 
 def predict(arguments: argparse.Namespace) -> int:
+    if arguments.bare and (arguments.metrics or arguments.format != "table"):
+        raise BadInput("--bare writes only the classes. Remove --metrics and --format, or --bare.")
     if arguments.output and any(_is_same(arguments.output, file) for file in arguments.files):
         raise BadInput(f"{arguments.output} is one of the files to read. Give -o another name.")
     predictor = Predictor(_document(arguments.run, arguments.uri))
@@ -39,28 +40,33 @@ def predict(arguments: argparse.Namespace) -> int:
         raise BadInput(
             "--metrics needs labels: a target column, or folders named after the classes."
         )
-    names = np.array([*predictor.classes, None], object)
-    if arguments.output:
-        _write_submission(arguments.output, rows, predictor.target_name, names[classes].tolist())
+    labels = dict(enumerate(predictor.classes))
+    predicted = [labels[place] for place in classes.tolist()]
+    if arguments.bare:
+        _write_labels(arguments.output, predicted)
+    elif arguments.output:
+        _write_submission(arguments.output, rows, predictor.target_name, predicted)
     elif not arguments.metrics:
-        own = ("output", "class", "actual", "file")
+        answers: dict[str, list[Any]] = {"output": outputs.tolist()}
+        if outputs.ndim == 2:
+            answers = dict(zip(output_names(predictor.classes), outputs.T.tolist(), strict=True))
+        own = (*answers, "class", "actual", "file")
         ids = {f"{name} (id)" if name in own else name: ids for name, ids in rows.ids.items()}
-        columns = (
-            rows.sources | ids | {"output": outputs.tolist(), "class": names[classes].tolist()}
-        )
+        columns = rows.sources | ids | answers | {"class": predicted}
         if known.any():
-            columns["actual"] = names[rows.y].tolist()
+            columns["actual"] = [labels.get(place) for place in rows.y.tolist()]
         cells = list(map(list, zip(*columns.values(), strict=True)))
         show(TextTable(list(columns), cells), arguments.format)
     if known.any():
         z, y = z[known], rows.y[known]
         accuracy, loss = accuracy_and_loss(predictor.learner, z, y, predictor.spec.seed)
-        found = {"accuracy": accuracy, "loss": loss} | classification_metrics(z, classes[known], y)
+        found = {"accuracy": accuracy, "loss": loss}
+        found |= classification_metrics(z, classes[known], y, predictor.classes)
         table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
         table.layout = Layout(headings={"majority_baseline": on_two_lines("majority_baseline")})
         if arguments.metrics:
             show(table, arguments.format)
-        elif arguments.format == "table" and not arguments.output:
+        elif arguments.format == "table" and not (arguments.output or arguments.bare):
             print()
             show(table)
         else:
@@ -81,6 +87,16 @@ def _write_submission(path: Path, rows: NewRows, target: str, classes: list[str]
     cells = [list(row) for row in zip(*ids.values(), classes, strict=True)]
     save(path, TextTable([*ids, target], cells).render("csv"))
     say(f"Wrote {counted(len(cells), 'row')} to {path}.")
+
+
+def _write_labels(path: Path | None, classes: list[str]) -> None:
+    """Write one class on each line and nothing else, as a marking script expects."""
+    text = "".join(f"{label}\n" for label in classes)
+    if path is None:
+        print(text, end="")
+        return
+    save(path, text)
+    say(f"Wrote {counted(len(classes), 'row')} to {path}.")
 
 
 def _document(reference: str, uri: str | None) -> ResultFile:

@@ -100,6 +100,8 @@ def shown_value(settings: Mapping[str, Any], key: str) -> str:
         return str(value).upper()
     if path_key := file_key(settings, key):
         return PurePosixPath(settings[path_key]).name
+    if key == "retrained" and value:
+        return key
     if key == "dataset" and value == "arrays":
         return "your data"
     if key == "dataset.function" and settings.get("dataset.n_inputs") == 2 and value is not None:
@@ -125,7 +127,7 @@ def describe(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
             words.append(settings[own_file])  # with its folder, which may be all that differs
             continue
         word = shown_value(settings, key)
-        is_name = key in GROUPS or word != as_text(settings[key])
+        is_name = key in (*GROUPS, "variant") or word != as_text(settings[key])
         if not is_name:
             word = f"{short_key(key, keys)}={word}"
         words.append(word if is_name or len(word) < 70 else word[:66] + "...")

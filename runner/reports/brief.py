@@ -16,17 +16,26 @@ from runner.reports.tables import TextTable
 
 FLIPS = "correction_flips"
 _COUNTS = ("epochs", "updates")
+_ON_REQUEST = ("error", "roc_auc", "last_mistake_row")
 
 
 def score_tables(result: Result, asked: Collection[str]) -> list[TextTable]:
     """A run's scores. `asked` has the metrics that its experiment is about."""
-    if not result.trials:
-        parts = runs.scored_parts(result)
-        wants_roc = any(f"{part}_roc_auc" in asked for part in parts)
-        names = [name for name in PART_METRICS if name != "roc_auc" or wants_roc]
-        rows = [[p, *(result.metrics.get(f"{p}_{name}") for name in names)] for p in parts]
-        layout = Layout(headings={name: on_two_lines(name) for name in names})
-        return [TextTable(["", *names], rows, layout=layout)]
+    parts, classes = runs.scored_parts(result), result.data.table.classes
+    wants_recalls = len(classes) > 2 or any("_class_" in name for name in asked)
+    recalls = [runs.recall_table(result)] if wants_recalls else []
+    if result.trials:
+        return _trial_tables(result, asked) + recalls
+    names = [
+        name
+        for name in ("accuracy", "error", *PART_METRICS[1:])
+        if name not in _ON_REQUEST or any(f"{part}_{name}" in asked for part in parts)
+    ]
+    further = [name for name in runs.FURTHER_METRICS if name not in _ON_REQUEST or name in asked]
+    return [runs.parts_table(result, names), *recalls, *runs.further_tables(result, further)]
+
+
+def _trial_tables(result: Result, asked: Collection[str]) -> list[TextTable]:
     counts: list[list[Any]] = []  # apart from the scores, as they need other decimals
     scores: list[list[Any]] = []
     extra = [name for name in TRIAL_METRICS if name in asked]

@@ -231,7 +231,7 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
         run.name, command_for(result.spec, run.chosen), [answer_of(result)], paragraphs
     )
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
-    section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
+    section.facts, section.tables = runs.result_lines(result), runs.metrics_tables(result)
     if found.comparison is not None:
         outputs = runs.outputs_table(found.comparison)
         section.details.append(("The same weights under every activation", outputs))

@@ -1,6 +1,6 @@
 """One run in words and tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,15 @@ from runner.analysis.study import Study
 from runner.config.spec import RunSpec
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import Data
-from runner.examples import PARTS
-from runner.names import PART_METRICS, STATISTICS, counted
-from runner.reports.layout import Layout
+from runner.examples import PARTS, Floats
+from runner.names import PART_METRICS, STATISTICS, counted, listed, recall_names
+from runner.reports.layout import Layout, on_two_lines
 from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import interval_note, spread_text
 from runner.reports.tables import TextTable, number_text
 
 MOST_WEIGHTS = 12
+FURTHER_METRICS = ("train_loss_with_penalty", "best_epoch", "last_mistake_row")
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
     *("mean_output_change", "max_output_change", "flipped_share", "flipped", "flipped_were_right"),
@@ -37,13 +38,15 @@ def data_lines(spec: RunSpec, data: Data, chosen: Collection[str]) -> list[str]:
 
 def reading_lines(spec: RunSpec, data: Data) -> list[str]:
     """What was read, for the user to check."""
-    examples, (negative, positive, *_) = data.examples, data.table.classes
+    examples, classes = data.examples, data.table.classes
     sizes = ", ".join(f"{r.stop - r.start:,} {part}" for part, r in examples.parts.items())
-    share = float(examples.y[: examples.ends[0]].mean())
+    counts = np.bincount(examples.y[: examples.ends[0]])
+    sides = f"The positive class is {classes[1]}, against {classes[0]}"
+    if len(classes) > 2:
+        sides = f"Each of the {len(classes)} classes ({listed(classes)}) gets a neuron"
     lines = [
         f"{counted(len(examples.y), 'row')} ({sizes}), {counted(len(data.features), 'feature')}. "
-        f"The positive class is {positive}, against {negative}; the majority baseline is "
-        f"{percent(max(share, 1 - share))}.",
+        f"{sides}; the majority baseline is {percent(counts.max() / counts.sum())}.",
         *data.table.notes,
     ]
     is_own = isinstance(spec.dataset, OwnTable)
@@ -59,45 +62,108 @@ def reading_lines(spec: RunSpec, data: Data) -> list[str]:
 
 
 def result_lines(result: Result) -> list[str]:
-    fit, spec = result.fit, result.spec
+    """How training ended, and the weights."""
+    fit, transform = result.fit, result.data.transform
     if result.trials:
         count, share = len(result.trials["trial"]), result.metrics["converged"]
         outcome = f"{result.outcome} in {counted(count, 'trial')}; {percent(share)} converged"
     else:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
-    digits = 15 if fit.exact and spec.learner.training.keep != "average" else 7
-    if digits == 7 and result.data.transform.is_scaling:
+
+    lines = [f"outcome  {outcome}", *_weight_lines(result)]
+    if transform.is_scaling and len(result.data.features) <= MOST_WEIGHTS:
+        with np.errstate(all="ignore"):
+            raw = transform.unscaled(fit.layer)
+        if np.isfinite(raw).all():
+            lines += _neuron_lines("raw", result.data, raw, 6, " (in the inputs' own units)")
+    return lines
+
+
+def _weight_lines(result: Result) -> list[str]:
+    fit, data, learner = result.fit, result.data, result.spec.learner
+    digits = 15 if fit.exact and learner.training.keep != "average" else 7
+    if digits == 7 and data.transform.is_scaling:
         digits = 4  # nobody checks these by hand
-    named = zip(result.data.features[:MOST_WEIGHTS], fit.weights.tolist(), strict=False)
-    weights = ", ".join(f"{name} = {number_text(w, digits)}" for name, w in named)
-    if len(fit.weights) > MOST_WEIGHTS:
-        weights = f"{len(fit.weights):,} of them, too many to list"
-    remarks = []
-    if divisor := result.data.transform.divide_by:
-        remarks.append(f"for inputs divided by {number_text(divisor, 15)}")
-    elif result.data.transform.is_scaling:
-        remarks.append(f"for {spec.dataset.scale}-scaled inputs")
+    threshold = ""
+    if learner.activation.get("threshold") is not None:
+        threshold = f", with a threshold of {number_text(learner.threshold, 15)}"
+    count, remark = len(data.features), _weights_remark(result)
+
+    if len(fit.layer) > 1 and count > MOST_WEIGHTS:
+        return [f"weights  {count:,} for each neuron, too many to list{remark}{threshold}"]
+    if len(fit.layer) > 1:
+        return _neuron_lines("weights", data, fit.layer, digits, remark + threshold)
+    weights = f"{count:,} of them, too many to list"
+    if count <= MOST_WEIGHTS:
+        weights = _named(data.features, fit.weights, digits)
+    return [f"weights  {weights}{remark}", f"bias     {number_text(fit.bias, digits)}{threshold}"]
+
+
+def _weights_remark(result: Result) -> str:
+    transform, remarks = result.data.transform, []
+    if transform.divide_by:
+        remarks.append(f"for inputs divided by {number_text(transform.divide_by, 15)}")
+    elif transform.is_scaling:
+        remarks.append(f"for {result.spec.dataset.scale}-scaled inputs")
     if result.trials:
-        remarks.append("from all the training rows" if spec.folds else "from the first trial")
-    if remarks:
-        weights += f" ({'; '.join(remarks)})"
-    bias = number_text(fit.bias, digits)
-    if spec.learner.activation.get("threshold") is not None:
-        bias += f", with a threshold of {number_text(spec.learner.threshold, 15)}"
-    return [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
+        remarks.append(
+            "from all the training rows" if result.spec.folds else "from the first trial"
+        )
+    return f" ({'; '.join(remarks)})" if remarks else ""
 
 
-def metrics_table(result: Result) -> TextTable:
-    metrics = result.metrics
-    parts = scored_parts(result)
-    if not result.trials:
-        rows = [[part, *(metrics.get(f"{part}_{name}") for name in PART_METRICS)] for part in parts]
-        return TextTable(["", *PART_METRICS], rows)
-    spreads = trial_spreads(result)
-    rows = [[name, spread_text(found), found.median] for name, found in spreads.items()]
-    note = interval_note([result.sampling])
-    return TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
+def _neuron_lines(title: str, data: Data, layer: Floats, digits: int, remark: str) -> list[str]:
+    """A line for each neuron's weights and bias. The title leads the first, the remark ends all."""
+    lines = [_named((*data.features, "bias"), neuron, digits) for neuron in layer]
+    if len(layer) > 1:
+        lines = [f"{label}: {line}" for label, line in zip(data.table.classes, lines, strict=True)]
+    lines[-1] += remark
+    return [f"{title if place == 0 else '':9}{line}" for place, line in enumerate(lines)]
+
+
+def _named(names: Sequence[str], numbers: Floats, digits: int) -> str:
+    pairs = zip(names, numbers.tolist(), strict=True)
+    return ", ".join(f"{name} = {number_text(number, digits)}" for name, number in pairs)
+
+
+def metrics_tables(result: Result) -> list[TextTable]:
+    """Every score of a run, for its report."""
+    if result.trials:
+        extra = [*(f"{part}_error" for part in PARTS), *FURTHER_METRICS]
+        spreads = trial_spreads(result, extra)
+        rows = [[name, spread_text(found), found.median] for name, found in spreads.items()]
+        note = interval_note([result.sampling])
+        table = TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
+        return [table, recall_table(result)]
+    tables = [parts_table(result, ("accuracy", "error", *PART_METRICS[1:])), recall_table(result)]
+    return tables + further_tables(result, FURTHER_METRICS)
+
+
+def parts_table(result: Result, names: Sequence[str]) -> TextTable:
+    """A row for the training, validation and test rows."""
+    parts, count = scored_parts(result), len(result.data.table.classes)
+    rows = [[part, *(result.metrics.get(f"{part}_{name}") for name in names)] for part in parts]
+    note = f"Precision, recall and F1 are means over the {count} classes." if count > 2 else ""
+    layout = Layout(headings={name: on_two_lines(name) for name in names})
+    return TextTable(["", *names], rows, note, layout=layout)
+
+
+def recall_table(result: Result) -> TextTable:
+    """The share of each class's rows that the neuron gets right."""
+    parts, classes = scored_parts(result), result.data.table.classes
+    rows = [
+        [label, *(result.metrics.get(f"{part}_{name}") for part in parts)]
+        for label, name in zip(classes, recall_names(classes), strict=True)
+    ]
+    note = "Each is a mean over the trials." if result.trials else ""
+    return TextTable(["class", *(f"{part} recall" for part in parts)], rows, note)
+
+
+def further_tables(result: Result, names: Sequence[str]) -> list[TextTable]:
+    """One table of those of `names` that this run measured, or no table."""
+    found = [name for name in names if name in result.metrics]
+    return [TextTable(found, [[result.metrics[name] for name in found]], digits=6)] if found else []
 
 
 def scored_parts(result: Result) -> list[str]:
