@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("NEURON_CACHE_DIR", str(Path(__file__).parents[1] / ".cache"))
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-os.environ["COLUMNS"] = "100000"  # no phrase is wrapped; tests of the wrapping remove this
 for name in ("MLFLOW_TRACKING_URI", "MLFLOW_TRACKING_USERNAME", "MLFLOW_TRACKING_PASSWORD"):
     os.environ.pop(name, None)
 
@@ -17,6 +16,14 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def wide_terminal():
+    """No phrase that a test looks for is wrapped. The tests of the wrapping remove this."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLUMNS", "100000")
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,6 @@ from typing import Any
 from runner.cli.terminal import show, tell
 from runner.errors import BadInput
 from runner.model.paper import EXACT, as_written, work_out
-from runner.names import counted
 from runner.neurons.activations import fires, sigmoid
 from runner.reports.digits import Exact
 from runner.reports.tables import TextTable
@@ -65,6 +64,8 @@ def _given(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
         raise BadInput("--uri says where to find a RUN. Name one, or remove it.")
     weights = _numbers("--weights", arguments.weights)
     if len(weights) != len(inputs):
+        from runner.names import counted  # it loads NumPy
+
         raise BadInput(
             f"You gave {counted(len(inputs), 'input')} and {counted(len(weights), 'weight')}. "
             "Give one weight for each input."

@@ -78,7 +78,7 @@ def _dispatch(words: list[str]) -> int:
     if words and not words[0].startswith("-") and words[0] not in COMMANDS:
         hint = nearest(words[0], COMMANDS)
         if "=" in words[0]:
-            hint = f"Did you mean `neuron run {shlex.join(words)}`?"
+            hint = f"Did you mean: neuron run {shlex.join(words)}"
         raise BadInput(f"There is no command {words[0]!r}. {hint}")
     parser, commands = build_parser()
     if not words or words[0] not in COMMANDS:

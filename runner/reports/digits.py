@@ -87,7 +87,7 @@ def _decimals(values: Sequence[float]) -> int:
     sizes = [abs(value) for value in values if _is_usual(value)]
     if not sizes:
         return 0
-    for_largest = min(_for_digits(max(sizes), _DIGITS), _DIGITS)
+    for_largest = _DIGITS if max(sizes) <= 1 else _for_digits(max(sizes), _DIGITS)
     for_smallest = min(_for_digits(min(sizes), 2), _MOST_DECIMALS)
     decimals = max(for_largest, for_smallest, _to_tell_apart(values))
     # Zeros that would end every number say nothing.

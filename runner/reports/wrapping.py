@@ -8,6 +8,7 @@ from rich.cells import cell_len
 _SETTING = r"""(?:'[\w.+]+=(?:[^']|'"'"')*'|[\w.+]+=)\S*"""  # a=1, or 'a=[b c]' for the shell
 _UNBROKEN = (
     r"`[^`]+`",  # a command
+    r"(?<=: )neuron [a-z]+ .*",  # a command that ends its line
     rf"{_SETTING}(?<![,;.])(?: {_SETTING}(?<![,;.]))* {_SETTING}",  # settings to add together
     _SETTING,
     r"(?<!\w)'[^']{1,60}'(?!\w)",  # a name in quotes

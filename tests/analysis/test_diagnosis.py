@@ -147,8 +147,8 @@ def test_evaluation_only():
 
 
 def test_it_says_which_of_several_fits_it_describes():
-    assert diagnose(result_of("and", repeats=2)).startswith("(The first trial.) Converged")
-    assert diagnose(result_of(cloud(gap=3), folds=2)).startswith("(The refit.) Converged")
+    assert diagnose(result_of("and", repeats=2)).startswith("In the first trial, training conv")
+    assert diagnose(result_of(cloud(gap=3), folds=2)).startswith("In a last fit on all the")
 
 
 def test_an_own_rule_with_another_tie_is_told_so():
@@ -187,3 +187,9 @@ def test_what_is_too_slow_to_try_is_not_promised():
     assert "Try adding training.learning_rate=" in text and "it gets" not in text
     text = diagnose(result_of("blobs", size=100_000, separation=0, epochs=20))
     assert "pocket" not in text and "it gets" not in text
+
+
+def test_a_terminal_gets_three_sentences_that_end_in_the_advice():
+    text = diagnose(result_of("or", activation="relu", bias=-1))
+    assert text.count(". ") == 3 and text.brief.count(". ") == 2
+    assert "The ReLU is dead" in text.brief and text.brief.endswith("every training row right.")

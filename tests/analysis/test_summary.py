@@ -78,7 +78,7 @@ def test_each_dataset_has_its_own_winner():
     scores = {("and", 1): 1, ("and", 2): 0.75, ("xor", 1): 0.25, ("xor", 2): 0.5}
     rows = [row(rate, dataset=name, train_accuracy=a) for (name, rate), a in scores.items()]
     assert best_rates(*rows) == [1, 2]
-    assert [c.dataset for c in Summary(rows, View()).hardest_first] == ["xor", "and"]
+    assert [c.dataset for c in Summary(rows, View()).hardest_first] == ["XOR", "AND"]
 
 
 def test_folds_choose_where_there_are_some():

@@ -23,7 +23,7 @@ def test_the_page_has_the_verdict_and_the_true_results(altered):
 def test_a_sweep_needs_no_store_and_gives_its_figures(made):
     inside("report", made("sweep"), "--figures", "figures")
     page = Path("report.html").read_text("utf-8")
-    assert page.index("Verdict: identical") < page.index("Best on xor")
+    assert page.index("Verdict: identical") < page.index("Best on XOR")
     assert {path.name for path in Path().iterdir()} == {"sweep.zip", "report.html", "figures"}
     for name in ("sweep.pdf", "summary.csv", "winner_2/boundary.png"):
         assert Path("figures", name).stat().st_size

@@ -82,7 +82,7 @@ def test_a_run_records_the_git_commit_and_verifies_from_the_store(store):
             setting(0, "config", "activation", "tie", to="zero"),
             "in epoch 0, train_accuracy",
         ),
-        ("sweep", setting(5, "outcome", to="converged"), "Run 6 (xor, perceptron, seed=1)"),
+        ("sweep", setting(5, "outcome", to="converged"), "Run 6 (XOR, perceptron, seed=1)"),
         (
             "sweep",
             setting(2, "curves", "train_loss", "values", 7, to=0.1),
@@ -195,7 +195,7 @@ def test_marking_a_class(made, altered):
         ),
         ("training.learning_rate: 0.5\nfree: [training.learning_rate]", ""),
         ("expect: {updates: {max: 10}}", "MISSED: updates <= 10"),
-        ("variants: [{dataset: 'and,or'}]", "No run is or, perceptron"),
+        ("variants: [{dataset: 'and,or'}]", "No run is OR, perceptron"),
     ],
 )
 def test_what_an_assignment_asks(made, homework, detail):

@@ -28,8 +28,8 @@ def child(name):
 def test_it_prints_one_table_and_leaves_only_the_store(lectures):
     rows = [line.split() for line in lectures.stdout.split("\n\n")[0].splitlines()]
     assert len(rows) == 2 + 12
-    assert rows[2][:6] == ["and", "perceptron", "last", "converged", "6", "11"]
-    assert rows[8][:4] == ["xor", "perceptron", "last", "cycle"]
+    assert rows[2][:7] == ["*", "AND", "perceptron", "last", "converged", "6", "11"]
+    assert rows[8][:5] == ["*", "XOR", "perceptron", "last", "cycle"]
     assert "Best on spam: perceptron, keep=average (held_out_accuracy" in lectures.stdout
     assert lectures.litter == ["mlflow.db", "mlruns"]
 
@@ -42,7 +42,7 @@ def test_every_run_is_under_one_parent_that_holds_the_answer():
     assert len({run.info.run_name for run in children}) == 12
     listed = json.loads(store.text(parent, "sweep.json"))["runs"]
     assert sorted(listed) == sorted(run.info.run_id for run in children)
-    assert "Best on and: perceptron" in parent.data.tags["winner"]
+    assert "Best on AND: perceptron" in parent.data.tags["winner"]
     wanted = {
         "summary.csv",
         "report.html",
@@ -54,7 +54,7 @@ def test_every_run_is_under_one_parent_that_holds_the_answer():
 
 
 def test_what_a_run_holds():
-    store, run = Store(), child("and, perceptron")
+    store, run = Store(), child("AND, perceptron")
     params = {"dataset": "and", "neuron": "perceptron", "activation": "step", "seed": "0"}
     assert run.data.params.items() >= (params | {"training.order": "stored"}).items()
     assert store.curve(run, "epoch_updates") == {1: 2, 2: 3, 3: 3, 4: 2, 5: 1, 6: 0}
@@ -73,7 +73,7 @@ def test_what_a_run_holds():
 
 def test_the_lectures_accuracies():
     least = {"spam, perceptron, keep=average": 0.75, "fashion, perceptron": 0.995}
-    for name, accuracy in (least | {"fashion, sigmoid": 0.995, "nor, sigmoid": 1}).items():
+    for name, accuracy in (least | {"fashion, sigmoid": 0.995, "NOR, sigmoid": 1}).items():
         metrics = child(name).data.metrics
         assert metrics.get("test_accuracy", metrics["train_accuracy"]) >= accuracy
 
@@ -102,12 +102,12 @@ def test_compare_filters_sorts_and_groups():
 
 
 def test_explain_takes_a_stored_neuron():
-    said = inside("explain", child("and, perceptron").info.run_id[:10], "--inputs", "1,0").stdout
+    said = inside("explain", child("AND, perceptron").info.run_id[:10], "--inputs", "1,0").stdout
     assert "z = 2 + 0 - 3 = -1\n-1 < 0, so the output is 0." in said
 
 
 def test_diff_names_the_settings_and_the_step():
-    ids = [child(name).info.run_id for name in ("and, perceptron", "and, sigmoid")]
+    ids = [child(name).info.run_id for name in ("AND, perceptron", "AND, sigmoid")]
     said = inside("diff", *ids).stdout
     assert ["activation", "step", "sigmoid"] in [line.split() for line in said.splitlines()]
     assert "step 1" in said

@@ -34,7 +34,7 @@ def test_explain_sees_a_tie_that_floats_miss(tie, verdict):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (("explain", "--inputs", "1,2", "--weights", "1"), "2 inputs and 1 weights"),
+        (("explain", "--inputs", "1,2", "--weights", "1"), "2 inputs and 1 weight."),
         (("explain", "--inputs", "1,x", "--weights", "1,2"), "--inputs must be numbers"),
         (("comapre",), "Did you mean compare?"),
         (("dataset=xor",), "Did you mean: neuron run dataset=xor"),

@@ -76,7 +76,7 @@ def test_the_ui_of_a_moved_folder_lists_compares_and_opens_artifacts(page, marke
         neuron("run", "dataset=or", "analysis=none", cwd=moved)
         page.goto(address)
         expect(page.get_by_role("link", name="sweep over activation.tie")).to_be_visible()
-        for name in ("or, perceptron", "path=and.csv"):
+        for name in ("OR, perceptron", "and.csv"):
             row = page.get_by_role("row").filter(has=page.get_by_role("link", name=name))
             row.hover()
             row.get_by_role("checkbox").first.check()

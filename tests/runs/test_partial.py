@@ -44,7 +44,7 @@ def test_a_sweep_with_deleted_runs(store):
     first, second = (run for run in store.results() if run.data.params["training.epochs"] == "100")
     store.client.delete_run(first.info.run_id)
     text = inside("compare", "last").stdout
-    assert "3 of 4 runs" in text and "Best on and: epochs=100" in text
+    assert "3 of 4 runs" in text and "Best on AND: epochs=100" in text
     store.client.delete_run(second.info.run_id)
     for runs in ([], ["last"]):
         text = inside("compare", *runs).stdout

@@ -183,4 +183,4 @@ def test_expectations_are_reported_and_a_miss_fails(store):
     write("lab.yaml", "analysis: none\nexpect: {updates: 11, outcome: converged, epochs: {max: 5}}")
     said = neuron("run", "experiment=lab.yaml", status=1).stdout
     assert "met: updates 11 (got 11)" in said
-    assert "MISSED: epochs <= 5 (and, perceptron gave 6)" in said
+    assert "MISSED: epochs <= 5 (AND, perceptron gave 6)" in said

@@ -92,16 +92,16 @@ def test_single_runs_are_scored_when_they_meet(store):
 @pytest.mark.parametrize(
     ("words", "answer"),
     [
-        ("training.epochs=1,3,100 rank_by=updates", "Best on and: epochs=100"),
-        ("training.epochs=0,1,3,100 rank_by=epochs", "Best on and: epochs=100"),
-        ("training.epochs=0,100 rank_by=loss", "Best on and: epochs=100"),
+        ("training.epochs=1,3,100 rank_by=updates", "Best on AND: epochs=100"),
+        ("training.epochs=0,1,3,100 rank_by=epochs", "Best on AND: epochs=100"),
+        ("training.epochs=0,100 rank_by=loss", "Best on AND: epochs=100"),
         (
             "dataset=spam neuron=sigmoid training.epochs=0,5 rank_by=updates",
             "Best on spam: epochs=5",
         ),
         (BARELY + " training.epochs=1,1000 folds=2 rank_by=updates", "Best on blobs: epochs=1000"),
-        ("training.epochs=0,100 rank_by=recall", "Best on and: epochs=100 (train_recall 1)."),
-        ("training.patience=null,50", "Best on and: patience=null"),
+        ("training.epochs=0,100 rank_by=recall", "Best on AND: epochs=100 (train_recall 1)."),
+        ("training.patience=null,50", "Best on AND: patience=null"),
         ("dataset=xor training.epochs=1,100 rank_by=updates", "as no setting learned"),
         ("dataset=spam training.learning_rate=0.1,1 rank_by=loss", "lower a step's loss"),
     ],

@@ -90,7 +90,7 @@ def test_export_last_after_a_refused_run(store):
     message = inside("export", "last", "-o", "b.zip", status=2).stderr
     assert "neuron run dataset=and" in message
     assert not Path("b.zip").exists()
-    inside(*message.split("run: neuron ")[1].split())
+    inside(*message.split("run:\n  neuron ")[1].split())
     runner.run(track=True, analysis="none")
     assert not attempts.began_after(0)
 
