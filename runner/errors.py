@@ -49,6 +49,14 @@ class Doubt(BadInput):
         self.answers = answers
 
 
+class LacksClass(BadInput):
+    """A table has no rows of a class. In a small random draw, that may be chance."""
+
+    def __init__(self, message: str, labels: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.labels = set(labels)  # those that it does have
+
+
 class Advised(BadInput):
     """Problems, and settings that solve them. Each piece of advice says when it applies."""
 

@@ -154,6 +154,10 @@ class Examples:
         values: Floats = dense(self.x[rows]) / self.divisor
         return values
 
+    @functools.cached_property
+    def all_real(self) -> Floats:
+        return self.real()
+
     def training_inputs(self) -> Inputs:
         """The inputs of the training rows, as floats. Sparse rows stay sparse."""
         return as_floats(self.training().x, self.divisor)

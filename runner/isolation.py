@@ -10,7 +10,7 @@ import random
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -38,6 +38,10 @@ class Draws:
     def stop_watching(self, generator: ModuleType) -> None:
         if generator in self._first and generator.random() != self._first.pop(generator):
             self.happened = True
+
+    def finish(self) -> None:
+        for generator in _SEED:
+            self.stop_watching(generator)
 
 
 _open: list[Draws] = []  # a `seeded` block may stand inside another
@@ -70,12 +74,20 @@ _STAND_INS = [
 ]
 
 
+def _random_state() -> tuple[Any, Any]:
+    return random.getstate(), np.random.get_state(legacy=False)
+
+
+def _set_random_state(state: tuple[Any, Any]) -> None:
+    random.setstate(state[0])
+    np.random.set_state(state[1])
+
+
 @contextlib.contextmanager
 def seeded(key: int) -> Iterator[Draws]:
     """Let the global random numbers follow from `key`, and then put them back as they were."""
     with _turn, contextlib.ExitStack() as afterwards:
-        afterwards.callback(random.setstate, random.getstate())
-        afterwards.callback(np.random.set_state, np.random.get_state(legacy=False))
+        afterwards.callback(_set_random_state, _random_state())
         for module, name, stand_in in _STAND_INS:
             afterwards.callback(setattr, module, name, getattr(module, name))
             setattr(module, name, stand_in)
@@ -83,8 +95,7 @@ def seeded(key: int) -> Iterator[Draws]:
         _open.append(draws)
         afterwards.callback(_open.pop)
         yield draws
-        for generator in _SEED:
-            draws.stop_watching(generator)
+        draws.finish()
 
 
 @contextlib.contextmanager
@@ -101,6 +112,33 @@ def isolated(key: int) -> Iterator[Draws]:
             sys.meta_path = [other for other in sys.meta_path if other is not finder]
             _take_out_own_modules()
             sys.modules.update(imported_before)
+
+
+class Strand:
+    """One of several uses of a user's code that take turns inside one `isolated` block.
+
+    Each has its own random numbers and modules, as if it had that block to itself.
+    """
+
+    def __init__(self, key: int) -> None:
+        outer = _random_state()
+        self.draws = Draws(key)
+        self._state = _random_state()
+        _set_random_state(outer)
+        self._modules: dict[str, ModuleType] = {}
+
+    @contextlib.contextmanager
+    def resumed(self) -> Iterator[Draws]:
+        outer, others = _random_state(), set(sys.modules)
+        _set_random_state(self._state)
+        sys.modules.update(self._modules)
+        _open.append(self.draws)
+        try:
+            yield self.draws
+        finally:
+            _open.pop()
+            self._modules, self._state = _take_out_own_modules(others), _random_state()
+            _set_random_state(outer)
 
 
 def is_own(spec: ModuleSpec | None) -> bool:
@@ -126,9 +164,9 @@ def _is_installed(place: str) -> bool:
     )
 
 
-def _take_out_own_modules() -> dict[str, ModuleType]:
+def _take_out_own_modules(passed_over: Set[str] = frozenset()) -> dict[str, ModuleType]:
     modules = sys.modules.copy()
-    tops = [name for name in modules if "." not in name and name != "__main__"]
+    tops = [name for name in modules.keys() - passed_over if "." not in name and name != "__main__"]
     own = {name for name in tops if is_own(getattr(modules[name], "__spec__", None))}
     if not own:
         return {}

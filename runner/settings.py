@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import re
 import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -135,6 +136,64 @@ def setting(allowed: Allowed, meaning: str) -> Any:
 
 
 @dataclass(frozen=True)
+class Keywords:
+    """The `params` of a user's function, by name. Lists are tuples, so that a spec has a hash."""
+
+    pairs: tuple[tuple[str, Any], ...] = ()
+
+    def arguments(self) -> dict[str, Any]:
+        """Return them as the function gets them, with lists that it is free to change."""
+        return {name: _with_lists(value) for name, value in self.pairs}
+
+
+def _with_lists(value: Any) -> Any:
+    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _param(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(_param(item) for item in value)
+    _require(value is None or isinstance(value, int | float | str))
+    _require(not isinstance(value, float) or math.isfinite(value))
+    return value
+
+
+PARAM = Setting(
+    Allowed("a finite number, text, true, false or a list of those", _param),
+    "an argument of your function",
+)
+
+
+def is_param(key: str) -> bool:
+    """Tell whether a key is one of a function's params, such as neuron.params.momentum."""
+    return bool(re.fullmatch(r"(dataset|neuron|activation)\.params\.[^.]+", key))
+
+
+def params_of_function(section: str, function: str) -> Setting:
+    """Declare the `params` of a section. One that is null is left to the function's default."""
+
+    def convert(given: Any) -> Keywords | None:
+        _require(isinstance(given, dict))
+        pairs = []
+        for name in sorted(given, key=str):
+            key = f"{section}.params.{name}"
+            if not (str(name).isidentifier() and str(name).isascii()):
+                raise BadInput(f"{key} cannot name an argument. Use a to z, digits and _.")
+            if given[name] is not None:
+                pairs.append((name, PARAM.check(key, given[name])))
+        return Keywords(tuple(pairs)) if pairs else None
+
+    allowed = Allowed(f"values by name, as in {section}.params.NAME=VALUE", convert)
+    return Setting(NULL | allowed, f"keyword arguments for {function}(); each can be swept")
+
+
+def params_setting(section: str, function: str) -> Any:
+    """As `setting`, for the `params` of a spec dataclass."""
+    declared = params_of_function(section, function)
+    return setting(declared.allowed, declared.meaning)
+
+
+@dataclass(frozen=True)
 class Named:
     """What every dataset, neuron and activation has."""
 
@@ -150,7 +209,12 @@ settings_of: Callable[[type], dict[str, Setting]] = functools.cache(_declared)
 
 
 def values_of(spec: Any) -> dict[str, Any]:
-    return {key: getattr(spec, key) for key in settings_of(spec.__class__)}
+    return {key: as_configured(getattr(spec, key)) for key in settings_of(spec.__class__)}
+
+
+def as_configured(value: Any) -> Any:
+    """Return a spec's value in the form that a config has."""
+    return dict(value.pairs) if isinstance(value, Keywords) else value
 
 
 def checked(declared: Mapping[str, Setting], prefix: str, values: Mapping[str, Any]) -> Any:

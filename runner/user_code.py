@@ -10,15 +10,16 @@ import secrets
 import textwrap
 import traceback
 import weakref
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from runner.errors import BadInput, Failure
+from runner.errors import BadInput, Failure, closest
 from runner.files import read_text
 from runner.isolation import is_own
+from runner.settings import Keywords
 
 # Modules that only calculate, but for the names below.
 _CALCULATING = {
@@ -93,10 +94,13 @@ class UserFunction:
     path: str  # for a function that was passed from Python, its name
     source: str | None  # of its file, if it came from one
     function: Callable[..., Any]
+    title: str  # how a message names it
+    further: Mapping[str, inspect.Parameter]  # those after the arguments that every call passes
+    keywords: dict[str, Any] = field(default_factory=dict)  # passed in every call
 
     def __call__(self, *arguments: Any) -> Any:
         try:
-            return self.function(*arguments)
+            return self.function(*arguments, **self.keywords)
         except (Exception, SystemExit) as error:
             if self.source is None:
                 raise Failure(_describe_given(error, self.path)) from None
@@ -114,17 +118,60 @@ def load_function(path: str, name: str, parameters: tuple[str, ...]) -> UserFunc
     listed = ", ".join(parameters)
     if is_given(path):
         given = _find_given(path)
-        found = UserFunction(given.name, None, given.function)
+        path, source, function = given.name, None, given.function
+        title = f"the function {given.name}"
         problem = f"The function {given.name} must take ({listed}). Change its parameters."
     else:
         source = read_source(path)
-        found = UserFunction(path, source, _executed(source, path).get(name, NotImplemented))
+        function = _executed(source, path).get(name, NotImplemented)
+        title = f"{name}() in {path}"
         problem = f"{path} must define a function {name}({listed})."
     try:
-        inspect.signature(found.function).bind(*parameters)
+        signature = inspect.signature(function)
+        filled = signature.bind_partial(*parameters).arguments
     except (TypeError, ValueError):
         raise BadInput(problem) from None
-    return found
+    further = {key: one for key, one in signature.parameters.items() if key not in filled}
+    return UserFunction(path, source, function, title, further)
+
+
+def with_keywords(
+    function: UserFunction, section: str, params: Keywords | None, offered: dict[str, Any]
+) -> UserFunction:
+    """Give a function its section's `params`, and those of the offered values that it names."""
+    keywords = params.arguments() if params else {}
+    named = {
+        name: parameter
+        for name, parameter in function.further.items()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    }
+    ours = {name: value for name, value in offered.items() if name in named}
+    free = [name for name in named if name not in ours]
+    takes_any = any(one.kind == one.VAR_KEYWORD for one in function.further.values())
+    for name, value in keywords.items():
+        key = f"{section}.params.{name}"
+        is_taken = name in inspect.signature(function.function).parameters
+        if name not in free and is_taken:
+            raise BadInput(
+                f"{key} cannot be set: this program fills that parameter of {function.title}. "
+                "Remove it, or add a parameter with another name."
+            )
+        if name not in free and not takes_any:
+            match = closest(name, free)
+            remedy = (
+                f"Did you mean {section}.params.{match}?" if match else "Add it, or remove that."
+            )
+            raise BadInput(f"{key} is set, but {function.title} has no parameter {name}. {remedy}")
+        if name in free and isinstance(named[name].default, bool) and isinstance(value, str):
+            # To Python, even the text "no" is true.
+            raise BadInput(f"{key} must be true or false, but {value!r} was given.")
+    for name in free:
+        if name not in keywords and named[name].default is inspect.Parameter.empty:
+            raise BadInput(
+                f"The further parameter {name} of {function.title} has no value. "
+                f"Add {section}.params.{name}=VALUE, or give it a default."
+            )
+    return replace(function, keywords=keywords | ours)
 
 
 def _executed(source: str, path: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 # Whatever load() returns in your Python file
 name: custom
-file: ???  # a Python file with load()
+file: ???  # a Python file with load(), or load(rng) to draw rows for each trial
+params: null  # keyword arguments for load, as `name: value` lines
 target: null  # the column with the classes; null goes by names, values and position
 features: null  # null is all the other columns, less any ids
 exclude: null  # columns to leave out

@@ -4,6 +4,7 @@ defaults:
   - _self_
 name: custom
 file: ???  # a Python file with update(weights, bias, x, target, learning_rate)
+params: null  # keyword arguments for update, as `name: value` lines
 weights: zeros  # the start; or uniform, normal, or a list
 spread: 0.5  # of a uniform or normal start
 bias: 0.0

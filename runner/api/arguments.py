@@ -55,7 +55,7 @@ def plan_call(overrides: Sequence[Overrides], given: Given | None, multirun: boo
             for group in _TAKE_FUNCTIONS:
                 if any(map(callable, _as_list(settings.get(group)))):
                     with_functions[group] = _as_list(settings.pop(group))
-            axes += grid_from_yaml(_plain(settings), "Settings", Path()).values()
+            axes += grid_from_yaml(_plain(settings), "Settings", Path(), sweeps=multirun).values()
         elif isinstance(item, str):
             lines.append(item)
         elif isinstance(item, Sequence) and all(isinstance(line, str) for line in item):

@@ -19,7 +19,7 @@ from runner.config.params import as_text, describe, flatten, settings_in
 from runner.config.plan import make_plan
 from runner.config.spec import (
     RunSpec,
-    all_settings,
+    find_setting,
     path_keys,
     resolve,
     section_settings,
@@ -32,7 +32,7 @@ from runner.datasets.preparation import load_table
 from runner.errors import BadInput
 from runner.runs.completing import complete
 from runner.runs.expecting import check_expectations
-from runner.settings import settings_of
+from runner.settings import is_param, settings_of
 
 _NEVER_COMPARED = {
     "training.trace",
@@ -107,7 +107,7 @@ class Assignment:
         for exercise in self.exercises:
             choices = {run: exercise.choices_in(values[run], self.free) for run in documents}
             wanted = {c: exercise.wanted(dict(c), self.free, is_old) for c in set(choices.values())}
-            gaps = {run: _gaps(values[run], wanted[choices[run]]) for run in documents}
+            gaps = {run: _gaps(values[run], wanted[choices[run]], self.free) for run in documents}
             for run, document in documents.items():
                 used = document["provenance"]["data_hash"]
                 if exercise.data_hashes and used not in exercise.data_hashes:
@@ -134,17 +134,18 @@ class Assignment:
         return "", "; ".join(str(check) for check in checks if not check.met)
 
 
-def _gaps(values: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+def _gaps(values: dict[str, Any], wanted: dict[str, Any], free: tuple[str, ...]) -> list[str]:
+    unasked = [key for key in values if is_param(key) and not _is_free(key, free)]
     return [
         f"{key.removesuffix('.name')} is {as_text(values.get(key))[:60]}, where the assignment "
         f"has {as_text(value)[:60]}"
-        for key, value in wanted.items()
+        for key, value in (dict.fromkeys(unasked) | wanted).items()
         if values.get(key) != value
     ]
 
 
 def _is_free(key: str, free: tuple[str, ...]) -> bool:
-    return key in free or key.partition(".")[0] in free
+    return any(key == one or key.startswith(f"{one}.") for one in free)
 
 
 def _hashes(dataset: DatasetSpec) -> set[str]:
@@ -163,7 +164,7 @@ def read_assignment(file: Path) -> Assignment:
     listed = plan.free if isinstance(plan.free, list) else [plan.free]
     free = tuple(str(key) for key in listed if key is not None)
     for key in free:
-        if key not in (*all_settings(), *section_settings()):
+        if not find_setting(key) and key not in section_settings():
             raise unknown_key(key)
 
     exercises = []

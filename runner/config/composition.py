@@ -23,6 +23,7 @@ from runner.config.defaults import Config, follow_references, merged, section
 from runner.config.folders import GROUPS, ROOT, SHIPPED_CONF, homes, members, search_path
 from runner.config.params import as_text
 from runner.config.spec import all_settings, member_settings, unknown_key
+from runner.config.suggestions import why_absent
 from runner.errors import BadInput, nearest
 from runner.neurons.compatibility import why_it_cannot_learn
 
@@ -117,6 +118,8 @@ class Composer:
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).partition("/")
             hint = nearest(name, self.names(group))
+            if group == "neuron":
+                hint = why_absent(name) or hint
             if Path(name).is_file() and name.endswith(".py") and group in GROUPS:
                 hint = f"For that file, write {group}=custom {group}.file=FILE."
             elif Path(name).is_file() and group == "dataset":

@@ -11,11 +11,13 @@ from typing import Any
 from runner.config.defaults import Config, dotted, merged, nested
 from runner.config.folders import CHOICES, ROOT
 from runner.config.repairs import function_in, with_plain_numbers
-from runner.config.spec import all_settings, section_settings
+from runner.config.spec import all_settings, find_setting, section_settings
 from runner.config.yaml_files import read_yaml
 from runner.errors import BadInput
+from runner.settings import is_param
 
 SELF = "_self_"
+_NUMBERS_OR_SWEEP = re.compile(r"-?[\d.]+(, ?-?[\d.]+)+|(range|interval|choice|tag)\(.*\)")
 
 
 @dataclass
@@ -95,11 +97,14 @@ def _add_value(file: ConfigFile, key: str, value: Any, path: Path) -> None:
 
 def _check_one_value(key: str, value: Any, path: Path) -> None:
     """Explain a decimal comma, or a sweep that stands outside a grid."""
-    declared = all_settings().get(key)
-    if not declared or not isinstance(value, str) or "${" in value or is_allowed(key, value):
+    if not find_setting(key) or not isinstance(value, str) or "${" in value:
+        return
+    # A param takes any text, so only its look tells that numbers were meant.
+    is_meant = not _NUMBERS_OR_SWEEP.fullmatch(value) if is_param(key) else is_allowed(key, value)
+    if is_meant:
         return
     number = with_plain_numbers(value)
-    if is_allowed(key, number):
+    if number != value and not _NUMBERS_OR_SWEEP.fullmatch(number) and is_allowed(key, number):
         raise BadInput(f"{path}: {key} has a comma inside a number. Write {number} for {value}.")
     if function_in(value) or all(is_allowed(key, item) for item in value.split(",")):
         raise BadInput(
@@ -110,9 +115,12 @@ def _check_one_value(key: str, value: Any, path: Path) -> None:
 
 def is_allowed(key: str, value: Any) -> bool:
     """Whether there is such a setting, and it takes this as one value."""
+    declared = find_setting(key)
+    if declared is None:
+        return False
     try:
-        all_settings()[key].allowed.convert(value)
-    except (KeyError, ValueError):
+        declared.allowed.convert(value)
+    except ValueError:
         return False
     return True
 

@@ -1,16 +1,18 @@
 """What an experiment file expects of its runs."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from runner.config.defaults import dotted
 from runner.config.folders import GROUPS
 from runner.config.params import Params, as_text
-from runner.config.spec import all_settings, unknown_key
+from runner.config.spec import find_setting, unknown_key
 from runner.errors import BadInput, nearest
 from runner.names import METRICS, OUTCOMES, is_metric
-from runner.settings import number
+from runner.settings import is_param, number
 
 _CLOSE = 1e-9
 _SHARES = (
@@ -48,7 +50,7 @@ class Expectation:
     wanted: str | Range | tuple[Range, ...]
 
     def applies_to(self, params: Params) -> bool:
-        return all(params.get(key, "null") == text for key, text in self.when)
+        return all(_is_same(key, params.get(key, "null"), text) for key, text in self.when)
 
     def holds(self, value: Any) -> bool:
         if isinstance(self.wanted, tuple):
@@ -57,12 +59,19 @@ class Expectation:
         return self.wanted == value if isinstance(self.wanted, str) else self.wanted.holds(value)
 
 
+def _is_same(key: str, found: str, wanted: str) -> bool:
+    """A param keeps the type that it was written with, and yet 1 is 1.0."""
+    if is_param(key):
+        found, wanted = (re.sub(r"(?<=\d)\.0(?=$|[,\]])", "", text) for text in (found, wanted))
+    return found == wanted
+
+
 def parse_expectations(entries: Any) -> tuple[Expectation, ...]:
     found = []
     for entry in entries if isinstance(entries, list) else [entries or {}]:
         if not isinstance(entry, Mapping) or not isinstance(entry.get("when") or {}, Mapping):
             raise BadInput("Each entry of expect must be like {when: {dataset: and}, updates: 11}.")
-        when = tuple((key, _param(key, value)) for key, value in (entry.get("when") or {}).items())
+        when = tuple((key, _param(key, value)) for key, value in dotted(entry.get("when") or {}))
         if entry and set(entry) == {"when"}:
             raise BadInput("An entry of expect has only `when`. Add a metric or an outcome to it.")
         found += [Expectation(when, k, _wanted(k, v)) for k, v in entry.items() if k != "when"]
@@ -76,11 +85,12 @@ def _param(key: str, value: Any) -> str:
         raise BadInput(
             "expect.when cannot name a preset. Name a setting of it, such as training.keep."
         )
-    if key not in all_settings():
+    declared = find_setting(key)
+    if declared is None:
         raise unknown_key(str(key))
     if key == "dataset.classes":  # each dataset has its own labels
         return as_text(value)
-    return as_text(all_settings()[key].check(f"expect.when.{key}", value))
+    return as_text(declared.check(f"expect.when.{key}", value))
 
 
 def _wanted(subject: str, value: Any) -> str | Range | tuple[Range, ...]:

@@ -22,9 +22,9 @@ from runner.config.dialect import anchored, is_allowed
 from runner.config.folders import CHOICES, GROUPS, members, search_path
 from runner.config.hydra_private import values_of_choice
 from runner.config.params import as_text
-from runner.config.spec import all_settings, section_settings, unknown_key
+from runner.config.spec import all_settings, find_setting, section_settings, unknown_key
 from runner.errors import BadInput
-from runner.settings import AUTO
+from runner.settings import AUTO, is_param
 
 MOST_RUNS = 1_000_000
 
@@ -39,6 +39,8 @@ class Axis:
     def __str__(self) -> str:
         values = ",".join(as_text(value, quoted=True) for value in self.values)
         form = {None: "{}", "linear": "interval({})", "log": "tag(log,interval({}))"}[self.scale]
+        if self.scale and is_param(self.key) and isinstance(self.values[0], int):
+            form = f"int({form})"
         return f"{self.key.replace('.launcher_name', '/launcher')}={form.format(values)}"
 
 
@@ -132,20 +134,22 @@ def _unreadable(line: str, write: Writer) -> BadInput:
         is_hydras = name in ("range", "interval", "tag", "choice", "glob", "sort", "shuffle")
         cause = "has the wrong arguments" if is_hydras else "is not a function that sweeps have"
         return BadInput(f"In {line!r}, {name} {cause}. Give values such as {repairs.SWEEP_FORMS}.")
-    takes = f" {key} must be {all_settings()[key].allowed.text}." if key in all_settings() else ""
+    declared = find_setting(key)
+    takes = f" {key} must be {declared.allowed.text}." if declared else ""
     return BadInput(f"{line!r} cannot be read. Check its brackets, commas and quotes.{takes}")
 
 
 def _require_known(key: str) -> None:
     is_free_form = key.startswith(("hydra", "expect", "free", "variants")) or ".usual" in key
-    if key not in (*all_settings(), *section_settings(), *CHOICES) and not is_free_form:
+    if not (find_setting(key) or key in (*section_settings(), *CHOICES) or is_free_form):
         raise unknown_key(key)
 
 
 def _refuse_if_misread(axis: Axis, text: str, write: Writer) -> None:
     """Refuse what Hydra reads, but not as it was meant: 0,01 is a sweep over 0 and 1."""
     mended = []
-    if axis.key in all_settings() and not all_settings()[axis.key].allowed.is_text:
+    declared = find_setting(axis.key)
+    if declared and not declared.allowed.is_text:
         number = repairs.with_plain_numbers(text)
         is_odd = axis.is_sweep and re.search(r"\d,0\d", text)
         if number != text and (is_odd or not _suits(axis)):
@@ -202,7 +206,9 @@ def _axis(override: Override, line: str, folders: tuple[Path, ...]) -> Axis:
 
 
 def _interval(key: str, sweep: IntervalSweep, line: str) -> Axis:
-    is_log, low, high = "log" in sweep.tags, sweep.start or 0, sweep.end or 0
+    is_log = "log" in sweep.tags
+    ends: Any = sweep.start, sweep.end  # floats, unless int(...) stands around the interval
+    low, high = ends
     if sweep.tags - {"log"} or not -math.inf < low < high < math.inf or (is_log and low <= 0):
         raise BadInput(
             f"{line} must be interval(LOW,HIGH), or tag(log,interval(LOW,HIGH)) with LOW above 0."
@@ -248,7 +254,14 @@ def _range(sweep: RangeSweep, line: str) -> tuple[Any, ...]:
     return tuple((first + i * stride) / scale for i in range(count))
 
 
-def grid_from_yaml(entries: Any, where: str, folder: Path, folders: tuple[Path, ...] = ()) -> Grid:
+def _is_swept(key: str, values: list[Any], sweeps: bool) -> bool:
+    """A list is swept unless it is one value. A param takes anything, so a sweep sweeps it."""
+    return bool(values) and (sweeps if is_param(key) else not is_allowed(key, values))
+
+
+def grid_from_yaml(
+    entries: Any, where: str, folder: Path, folders: tuple[Path, ...] = (), sweeps: bool = True
+) -> Grid:
     """`hydra.sweeper.params` or one variant. Text is in Hydra's grammar; a list may be swept."""
     if not isinstance(entries, Mapping):
         raise BadInput(f"{where} must hold `key: values` lines, but {entries!r} was given.")
@@ -256,7 +269,7 @@ def grid_from_yaml(entries: Any, where: str, folder: Path, folders: tuple[Path, 
     for key, value in dotted(entries):
         if isinstance(value, str):
             axis = parse_axis(f"{key}={value}", folders, _for_yaml)
-        elif isinstance(value, list) and value and not is_allowed(key.lstrip("+"), value):
+        elif isinstance(value, list) and _is_swept(key.lstrip("+"), value, sweeps):
             axis = Axis(_choice_key(key.lstrip("+")), tuple(value), is_sweep=True)
             _refuse_if_misread(axis, ",".join(map(str, value)), _for_yaml)
         else:

@@ -13,7 +13,7 @@ from runner.config.defaults import Config, merged, nested, section
 from runner.config.folders import CHOICES, GROUPS
 from runner.config.from_data import DataDefaults
 from runner.config.grid import Grid
-from runner.config.params import as_text, describe
+from runner.config.params import as_text, describe, flatten
 from runner.config.spec import Options, RunSpec, all_settings
 from runner.errors import Inapplicable
 from runner.settings import AUTO, settings_of
@@ -30,14 +30,12 @@ class Job:
 
     def as_written(self) -> Config:
         """Return only what someone set, so that the other defaults can follow further choices."""
-        whole = self.spec.as_config()
+        values = flatten(self.spec)
         named = self.picked | {key for key in self.chosen if key != "neuron"}  # that always is
-        config: Config = {g: {"name": whole[g]["name"]} for g in GROUPS if g in named}
+        config: Config = {g: {"name": values[f"{g}.name"]} for g in GROUPS if g in named}
         for key in self.chosen:
-            name, _, setting = key.partition(".")
             if key not in GROUPS:
-                value = whole[name][setting] if setting else whole[name]
-                config = merged(config, nested(key, value))
+                config = merged(config, nested(key, values.get(key)))
         return config
 
 
@@ -126,7 +124,10 @@ def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
             keys.append(name)
         layers = shipped[name], section(composed, name), section(config, name)
         for key, value in values.items():
-            if key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
+            if key == "params":  # with those of the user's files that the command unsets
+                in_files = layers[1].get(key) if isinstance(layers[1].get(key), dict) else {}
+                keys += [f"{name}.params.{one}" for one in merged(in_files, value or {})]
+            elif key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
                 keys.append(f"{name}.{key}")
     # What follows from the rows does so anywhere, and differently for each seed.
     followed = (

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from runner.config.defaults import dotted
 from runner.config.folders import GROUPS
 from runner.config.spec import RunSpec
 from runner.datasets.logic import GATES, TWO_INPUT_FUNCTIONS
@@ -42,13 +43,7 @@ def as_text(value: Any, quoted: bool = False) -> str:
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
     """Every value of a spec, by its dotted key."""
-    flat: dict[str, Any] = {}
-    for name, section in spec.as_config().items():
-        if isinstance(section, dict):
-            flat |= {f"{name}.{key}": value for key, value in section.items()}
-        else:
-            flat[name] = section
-    return flat
+    return dict(dotted(spec.as_config()))
 
 
 def settings_in(spec: RunSpec) -> Settings:
@@ -122,6 +117,6 @@ def command_for(spec: RunSpec, chosen: Iterable[str]) -> str:
     values = flatten(spec)
     words = ["neuron", "run"]
     for key in dict.fromkeys(("dataset", "neuron", *chosen)):
-        value = values[f"{key}.name" if key in GROUPS else key]
+        value = values.get(f"{key}.name" if key in GROUPS else key)  # a param may be unset
         words.append(f"{key}={as_text(value, quoted=True)}")
     return shlex.join(words)

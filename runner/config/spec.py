@@ -7,7 +7,7 @@ from typing import Any
 
 from runner.config.defaults import Config, decide, defaults_for, dotted, section, shipped
 from runner.config.folders import CHOICES, ROOT
-from runner.config.suggestions import COUNTERPARTS, advice_for
+from runner.config.suggestions import COUNTERPARTS, advice_for, why_absent
 from runner.datasets import DATASETS, DatasetSpec
 from runner.datasets.base import TableSpec
 from runner.errors import BadInput, Inapplicable, nearest
@@ -18,11 +18,14 @@ from runner.neurons.specs import ActivationSpec, Learner, NeuronSpec, TrainingSp
 from runner.settings import (
     FLAG,
     NULL,
+    PARAM,
     TEXT,
     Allowed,
     Named,
     Setting,
+    as_configured,
     checked,
+    is_param,
     list_of,
     one_of,
     setting,
@@ -54,10 +57,11 @@ class RunSpec:
     def as_config(self) -> Config:
         learner = self.learner
         activation = dict.fromkeys(section_settings()["activation"]) | values_of(learner.activation)
+        activation |= {key: as_configured(value) for key, value in learner.activation.settings}
         return {
             "dataset": values_of(self.dataset),
             "neuron": values_of(learner.neuron),
-            "activation": activation | dict(learner.activation.settings),
+            "activation": activation,
             "training": values_of(learner.training),
         } | values_of(self)
 
@@ -143,6 +147,11 @@ def all_settings() -> dict[str, Setting]:
     return dict(dotted(section_settings())) | settings_of(RunSpec) | settings_of(Options)
 
 
+def find_setting(key: str) -> Setting | None:
+    """Look a key up. A user's function may have params of any name."""
+    return PARAM if is_param(key) else all_settings().get(key)
+
+
 def path_keys() -> list[str]:
     return [key for key, declared in all_settings().items() if declared.allowed.is_path]
 
@@ -166,7 +175,10 @@ def _checked_section(config: Config, name: str) -> Any:
         values = {key: value for key, value in values.items() if key != "usual"}
     for key in (key for key in values if key not in declared):
         if key not in section_settings()[name]:
-            raise unknown_key(f"{name}.{key}")
+            unknown = unknown_key(f"{name}.{key}")
+            if values.get("name") == "custom":
+                raise BadInput(f"{unknown} An argument of your function is {name}.params.{key}.")
+            raise unknown
         if values[key] is not None:
             users = [member for member, own in member_settings(name).items() if key in own]
             remedy = f"Remove it, or use {name}={' or '.join(users)}."
@@ -192,7 +204,8 @@ def spec_of(config: Config) -> RunSpec:
     """Make the spec for a config whose defaults are decided."""
     for key in config:
         if key not in all_settings() and key not in _OTHER_KEYS:
-            raise unknown_key(str(key))
+            inner = [full for full, _ in dotted({key: config[key]}) if why_absent(full)]
+            raise unknown_key(inner[0] if inner else str(key))
     # Bad values are reported before settings that merely do not go together.
     training = TrainingSpec(**_checked_section(config, "training"))
     top = checked(settings_of(RunSpec), "", config)

@@ -3,6 +3,8 @@
 import difflib
 import re
 
+from runner.neurons.specs import NO_HIDDEN_LAYERS
+
 _OWN_RULE = "A rule of your own can do it: neuron=custom neuron.file=FILE."
 # A key that has one of these words in it asks for something that the product leaves out.
 _ABSENT = {
@@ -12,10 +14,8 @@ _ABSENT = {
     ),
     "dropout": f"Training has no dropout. {_OWN_RULE}",
     "l1 lasso": f"Training has training.l2, but no L1 penalty. {_OWN_RULE}",
-    "hidden layer layers units neurons depth mlp network architecture": (
-        "This program trains one neuron, so it has no hidden layers. "
-        "For a curved boundary, as XOR needs, add dataset.degree=2."
-    ),
+    "hidden layer layers units neurons depth mlp network architecture": NO_HIDDEN_LAYERS,
+    "multilayer mlpclassifier deep backprop backpropagation cnn madaline": NO_HIDDEN_LAYERS,
     "regression regressor regress task continuous real": (
         "This program sorts rows into classes. It does no regression on real-valued targets."
     ),
@@ -81,15 +81,22 @@ def advice_for(key: str, known: list[str]) -> str:
         if name in advice:
             return advice[name]
 
-    absent = _by_word(_ABSENT)
-    for word in re.split(r"[\W_]+", key.lower()):
-        if word in absent:
-            return absent[word]
+    if reason := why_absent(key):
+        return reason
     if not section:  # training_epochs
         advice |= {name.replace(".", "_"): f"Did you mean {name}?" for name in known}
-    advice |= absent
+    advice |= _by_word(_ABSENT)
     meant = _near_miss(ending, own) or _near_miss(ending, set(advice))
     return advice[meant] if meant else "`neuron list` shows the settings."
+
+
+def why_absent(name: str) -> str | None:
+    """Explain a key, or a neuron's name, that asks for something which the product leaves out."""
+    absent = _by_word(_ABSENT)
+    for word in re.split(r"[\W_]+", name.lower()):
+        if word in absent:
+            return absent[word]
+    return None
 
 
 def _by_word(table: dict[str, str]) -> dict[str, str]:

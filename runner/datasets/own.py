@@ -1,5 +1,6 @@
 """The user's own data: a file, a Python function, or arrays passed from Python."""
 
+import contextlib
 import functools
 import itertools
 import zlib
@@ -7,23 +8,29 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from runner.datasets.base import TEST, Table, TableSpec, dataset
-from runner.errors import BadInput, Doubt, Inapplicable
+from runner.errors import BadInput, Doubt, Failure, Inapplicable, LacksClass
 from runner.isolation import isolated
-from runner.settings import FLAG, NULL, PATH, TEXT, one_of, setting
-from runner.user_code import load_function
+from runner.settings import FLAG, NULL, PATH, TEXT, Keywords, one_of, params_setting, setting
+from runner.streams import stream
+from runner.user_code import UserFunction, load_function, with_keywords
 
 if TYPE_CHECKING:
     from runner.datasets.readers.formats import Sheet
 
 FORMATS = ("text", "excel", "arff", "libsvm", "npz", "matlab", "hdf5")
+_MOST_DRAWS = 50  # in search of a class that one draw lacks
 
 
 @dataclass(frozen=True)
 class OwnTable(TableSpec):
     """Its readers are imported late, which spares the other datasets pandas."""
 
-    def read_memory(self, data: Any, source: str, test: Any = None) -> Table:
+    def read_memory(
+        self, data: Any, source: str, test: Any = None, labels: tuple[str, ...] = ()
+    ) -> Table:
         """The table of a DataFrame or a pair (x, y), with any test rows in the same form."""
         from runner.datasets.readers.formats import from_memory
         from runner.datasets.readers.questions import in_one_round
@@ -46,7 +53,7 @@ class OwnTable(TableSpec):
                     "that column, or train without it and then call predict on its rows."
                 ) from None
 
-        reader = TableReader()
+        reader = TableReader(labels)
         return in_one_round(read, self)
 
 
@@ -136,12 +143,73 @@ class File(OwnTable):
 @dataset("custom")
 @dataclass(frozen=True)
 class Custom(OwnTable):
-    file: str = setting(PATH, "a Python file whose load() returns (x, y) or a DataFrame")
+    file: str = setting(
+        PATH, "a Python file whose load() or load(rng) returns (x, y) or a DataFrame"
+    )
+    params: Keywords | None = params_setting("dataset", "load")
 
     def load(self, key: int) -> Table:
+        data, is_drawn = self._call(key)
+        try:
+            table = self._read(data)
+        except LacksClass as lack:
+            if not is_drawn:
+                raise
+            table = self._read_with_absent_classes(data, lack)
+        return replace(table, is_drawn=is_drawn)
+
+    def _call(self, key: int) -> tuple[Any, bool]:
+        """Return what the user's function gives, and whether another key would give other rows."""
         with isolated(key) as draws:
-            data = load_function(self.file, "load", ())()
-        return replace(self.read_memory(data, f"{self.file}: load()"), is_drawn=draws.happened)
+            load = load_function(self.file, "load", ())
+            name = self._name_of_generator(load)
+            offered = {name: np.random.RandomState(divmod(key, 2**32))} if name else {}
+            try:
+                data = with_keywords(load, "dataset", self.params, offered)()
+            except Failure as failure:
+                if name in (None, "rng"):
+                    raise
+                raise Failure(
+                    f"{failure}\nIts first parameter, {name}, was given a numpy RandomState. If it "
+                    f"is a value of yours, add dataset.params.{name}=VALUE."
+                ) from None
+        return data, draws.happened or name is not None
+
+    def _name_of_generator(self, load: UserFunction) -> str | None:
+        """Find the parameter named rng, or else a first one that has no other value."""
+        if self.reader_version == 1:  # version 0.1 passed nothing, even to load(rng=None)
+            return None
+        if "rng" in load.further:
+            return "rng"
+        first = next(iter(load.further.values()), None)
+        if first is None or first.kind != first.POSITIONAL_OR_KEYWORD:
+            return None
+        is_set = self.params is not None and first.name in self.params.arguments()
+        return first.name if first.default is first.empty and not is_set else None
+
+    def _read(self, data: Any, labels: tuple[str, ...] = ()) -> Table:
+        test = None
+        if isinstance(data, tuple) and len(data) == 4:
+            data, test = data[:2], data[2:]
+        return self.read_memory(data, f"{self.file}: load()", test, labels)
+
+    def _read_with_absent_classes(self, data: Any, lack: LacksClass) -> Table:
+        """Keep a draw that lacks a class, as dropping it would bias the trials.
+
+        Further draws tell only what the classes are called.
+        """
+        labels = set(lack.labels)
+        for number in range(_MOST_DRAWS):
+            other, _ = self._call(stream(0, number, "classes"))
+            try:
+                labels |= set(self._read(other).classes)
+            except LacksClass as also:
+                labels |= also.labels
+            if isinstance(self.classes, tuple):
+                labels.discard("rest")  # it stands for the others
+            with contextlib.suppress(LacksClass):
+                return self._read(data, tuple(sorted(labels)))
+        raise lack
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,6 +78,9 @@ class Predictor:
             "activation": learner.activation.name,
             "k": learner.k,
             "own_activation": self._activation_source if is_file else None,
+            "own_params": learner.activation.params.arguments()
+            if learner.activation.params
+            else {},
         }
 
     def respond(self, x: Inputs, divisor: int = 1) -> tuple[Floats, Floats, Labels]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from runner.neurons.fast.exp import exp, expm1
 from runner.registry import Registry
-from runner.settings import PATH, Setting, number, one_of
+from runner.settings import PATH, Setting, number, one_of, params_of_function
 
 Function = TypeVar("Function", bound=Callable[..., tuple[float, float]])
 
@@ -69,6 +69,7 @@ THRESHOLD = Setting(number(), "where the output turns to 1")
 STEEPNESS = Setting(number(0, above=True), "the factor on z")
 LEAK = Setting(number(0, 1), "the slope below 0")
 FILE = Setting(PATH, "a Python file with activate(z), which returns the output and its slope")
+PARAMS = params_of_function("activation", "activate")
 
 
 @activation("threshold", is_step=True, tie=TIE, threshold=THRESHOLD)
@@ -133,7 +134,7 @@ def linear(z: float) -> tuple[float, float]:
     return z, 1.0
 
 
-@activation("custom", is_bounded=False, file=FILE)
+@activation("custom", is_bounded=False, file=FILE, params=PARAMS)
 def custom(z: float) -> tuple[float, float]:
     """Stands for the `activate` in the user's file, which own.py calls in its place."""
     return math.nan, math.nan

@@ -49,10 +49,10 @@ def check_learner(learner: Learner, usual_neuron: str, is_set: Callable[[str], A
         ("neuron.targets", is_separate, against_rest),
         ("neuron.targets", activation.name != "relu", "an activation that can reach -1"),
         ("neuron.file", learner.has_own_rule, "neuron=custom"),
+        ("neuron.params", learner.has_own_rule, "a rule of your own, with neuron=custom"),
         ("neuron.layer", learner.has_own_rule, "neuron=custom"),
         ("training.margin", learner.is_perceptron, "neuron=perceptron"),
         ("training.tolerance", not learner.is_perceptron, "neuron=sigmoid"),
-        ("training.batch_size", is_built_in, "a built-in neuron"),
         ("training.l2", is_built_in, "a built-in neuron"),
         ("training.schedule", training.decay > 0, "a training.decay above 0"),
         ("training.class_weight", is_separate, against_rest),
@@ -63,6 +63,11 @@ def check_learner(learner: Learner, usual_neuron: str, is_set: Callable[[str], A
             raise Inapplicable(
                 f"{key} has no effect on this {neuron.name} neuron. Remove it. It is for {remedy}."
             )
+    if learner.has_own_rule and training.class_weight and training.batch_size != 1:
+        raise Inapplicable(
+            "training.class_weight changes each row's rate, and your rule gets one rate for a "
+            "whole batch. Use training.batch_size=1, or weigh the rows by `target` in the rule."
+        )
     _check_solver(learner)
     if learner.is_joint:
         _check_layer(learner)

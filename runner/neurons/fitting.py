@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from runner.examples import Examples, Floats, Labels, stored
-from runner.neurons.own import own_turn
-from runner.neurons.problem import Stop, pose
+from runner.isolation import Draws
+from runner.neurons.own import own_strand, own_turn, rule_remembers
+from runner.neurons.problem import Problem, Stop, pose
 from runner.neurons.progress import Fit, Progress
 from runner.neurons.specs import Learner
 from runner.neurons.state import Recording
@@ -36,14 +37,38 @@ def fit(
                 progress.advance()
             found = progress.finish()
         else:
-            neurons = []
+            neurons, kind = [], Progress if draws is None else _OwnProgress
             for own in range(examples.class_count):
                 problem = pose(learner.of_class(own), examples.against_rest(own), seed, trial, stop)
-                neurons.append(Progress(problem, recording))
+                neurons.append(kind(problem, recording))
             found = _side_by_side(neurons, examples, may_thread=draws is None)
-    if draws and draws.happened and found.cycle:  # by chance, so it need not recur
+    return _without_false_cycle(found, learner, draws)
+
+
+def _without_false_cycle(found: Fit, learner: Learner, draws: Draws | None) -> Fit:
+    """Weights that came back need not do so again, if a user's code draws or remembers."""
+    if draws and found.cycle and (draws.happened or rule_remembers(learner)):
         return replace(found, outcome="epoch_limit", cycle=None)
     return found
+
+
+class _OwnProgress(Progress):
+    """A neuron that runs a user's code, and must not notice the other neurons of its layer."""
+
+    def __init__(self, problem: Problem, recording: Recording) -> None:
+        self._strand = own_strand(problem.seed, problem.trial)
+        with self._strand.resumed():
+            super().__init__(problem, recording)
+
+    def advance(self) -> Floats:
+        with self._strand.resumed():
+            return super().advance()
+
+    def finish(self) -> Fit:
+        with self._strand.resumed() as draws:
+            found = super().finish()
+            draws.finish()
+        return _without_false_cycle(found, self.problem.learner, draws)
 
 
 def _side_by_side(neurons: list[Progress], examples: Examples, may_thread: bool) -> Fit:

@@ -53,7 +53,8 @@ def pose(learner: Learner, examples: Examples, seed: int, trial: int, stop: Stop
     start = starting_layer(learner, examples, seed, trial, generator)
     given = examples
     if learner.has_own_rule and examples.x.dtype != np.float64:
-        given = Examples(examples.real(), examples.y, examples.ends)
+        whole = examples.with_all_classes  # one copy of the inputs serves the whole layer
+        given = Examples(whole.all_real if whole else examples.real(), examples.y, examples.ends)
     units, training, rounding = choose_units(learner, given, start)
     readout = Readout(
         k=learner.k,

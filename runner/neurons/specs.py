@@ -4,12 +4,39 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
+from runner.errors import BadInput
 from runner.neurons.activations import ACTIVATIONS, BIPOLAR_FORMS, Activation
 from runner.neurons.losses import LOSSES, Loss
 from runner.neurons.rules import NEURONS, STRICT_RULES, Neuron
-from runner.settings import FLAG, NULL, PATH, Named, list_of, number, one_of, setting, whole
+from runner.settings import (
+    FLAG,
+    NULL,
+    PATH,
+    Allowed,
+    Keywords,
+    Named,
+    list_of,
+    number,
+    one_of,
+    params_setting,
+    setting,
+    whole,
+)
 
 _NUMBERS = list_of(number(), "a list such as [0.3,-0.1]")
+NO_HIDDEN_LAYERS = (
+    "This program trains one neuron or one layer, so it has no hidden layers. "
+    "For a curved boundary, as XOR needs, add dataset.degree=2."
+)
+
+
+def _is_layer(value: Any) -> Any:
+    if type(value) in (int, float, list, tuple):  # a count of layers, or their sizes
+        raise BadInput(
+            "neuron.layer must be true or false: whether your own rule trains a neuron for each "
+            f"class at once. {NO_HIDDEN_LAYERS}"
+        )
+    return FLAG.convert(value)
 
 
 @dataclass(frozen=True)
@@ -28,6 +55,11 @@ class ActivationSpec(Named):
     def file(self) -> str | None:
         path: str | None = self.get("file")
         return path
+
+    @property
+    def params(self) -> Keywords | None:
+        params: Keywords | None = self.get("params")
+        return params
 
 
 @dataclass(frozen=True)
@@ -51,7 +83,11 @@ class NeuronSpec(Named):
     file: str | None = setting(
         NULL | PATH, "a Python file with update(weights, bias, x, target, learning_rate)"
     )
-    layer: bool | None = setting(NULL | FLAG, "whether that function trains a whole layer at once")
+    params: Keywords | None = params_setting("neuron", "update")
+    layer: bool | None = setting(
+        NULL | Allowed(FLAG.text, _is_layer, FLAG.words),
+        "whether that function trains a whole layer at once",
+    )
 
     @property
     def definition(self) -> Neuron:

@@ -18,7 +18,7 @@ RowBytes = NDArray[np.uint8]  # the inputs: one byte for each pixel, or eight fo
 Targets = NDArray[np.int8]
 Activate = Callable[[float, float], tuple[float, float]]  # (z, k) gives (y, slope)
 Error = Callable[[float, float, float, float, float], float]  # as Loss.error
-OwnRule = Callable[[Floats, Integers, float], Floats] | None  # (w, rows, rate) gives the new w
+OwnRule = Callable[[Floats, Integers, float, int], Floats] | None  # (w, rows, rate, epoch) gives w
 
 
 class SparseRows(NamedTuple):

@@ -108,7 +108,7 @@ def train_epoch(
         if options.sums_errors:
             add_squared_errors(batch, activate, layer, setup)
         if own_rule is not None:
-            is_update = own_step(batch, slowing, own_rule, setup)
+            is_update = own_step(batch, epoch, slowing, own_rule, setup)
         else:
             prefetch(work.x, order, first, options.batch_size)
             if layer is None:
@@ -173,12 +173,12 @@ def train_epochs(
     return len(found.moved), Ending.RUNNING.value
 
 
-def own_step(batch: Integers, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
+def own_step(batch: Integers, epoch: int, slowing: float, own_rule: OwnRule, setup: Setup) -> bool:
     """Let the user's function learn from a batch of rows. Tell whether it changed a number."""
     assert own_rule is not None
     work, _, options, _ = setup
     assert not isinstance(work.w, LazyWeights)
-    changed = own_rule(work.w, batch, options.rates[int(work.t[batch[0]] == 1)] / slowing)
+    changed = own_rule(work.w, batch, options.rates[int(work.t[batch[0]] == 1)] / slowing, epoch)
     is_update = bool((changed != work.w).any())
     if is_update:
         add_to_average(setup)

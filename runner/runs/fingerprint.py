@@ -9,7 +9,7 @@ from runner.datasets.preparation import load_table, prepare
 from runner.errors import BadInput
 from runner.files import source_hash
 from runner.model.result_file import short_hash
-from runner.neurons.own import load_activation, load_rule
+from runner.neurons.own import check_functions
 from runner.runs.compute import check_data
 from runner.user_code import is_self_contained, read_source
 
@@ -55,10 +55,7 @@ class Fingerprinter:
         spec, setting = job.spec, replace(job.spec, seed=0)
         if setting not in self._settings:
             digest = self._data_hash(setting)
-            if spec.learner.neuron.file:
-                load_rule(spec.learner.neuron.file)
-            if spec.learner.activation.file:
-                load_activation(spec.learner.activation.file)
+            check_functions(spec.learner)
             version = short_hash(digest, code_hash(), own_sources(spec))
             self._settings[setting] = short_hash(version, setting.as_config()), version[:8]
         fingerprint, version = self._settings[setting]

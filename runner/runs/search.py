@@ -11,7 +11,7 @@ from runner.analysis.summary import Summary
 from runner.config.grid import Axis
 from runner.config.plan import Plan
 from runner.config.spaces import at, dimensions
-from runner.config.spec import all_settings
+from runner.config.spec import find_setting
 from runner.datasets.preparation import prepare
 from runner.errors import BadInput
 from runner.runs.store_writer import SweepContents
@@ -86,7 +86,8 @@ def _suggest(trial: Any, axis: Axis) -> Any:
     if axis.scale is None:  # by place, as a value may be a list
         return axis.values[trial.suggest_categorical(axis.key, range(len(axis.values)))]
     (low, high), log = axis.values, axis.scale == "log"
-    if isinstance(all_settings()[axis.key].allowed.convert(low), int):
+    declared = find_setting(axis.key)
+    if declared and isinstance(declared.allowed.convert(low), int):
         return trial.suggest_int(axis.key, int(low), int(high), log=log)
     value = trial.suggest_float(axis.key, low, high, log=log)
     short = float(f"{value:.4g}")  # as a person would type it

@@ -1,5 +1,6 @@
 """A trained neuron as an MLflow model. It is stored with the files that it imports from here."""
 
+import copy
 import json
 from typing import Any
 
@@ -38,7 +39,8 @@ class ServedNeuron(PythonModel):
             return np.array([activate(value, self.neuron["k"])[0] for value in z.tolist()], float)
         own: dict[str, Any] = {"__name__": __name__}
         exec(self.neuron["own_activation"], own)
-        return np.array([own["activate"](value)[0] for value in z], float)
+        params = copy.deepcopy(self.neuron["own_params"])  # the function may change a list
+        return np.array([own["activate"](value, **params)[0] for value in z], float)
 
 
 def _fashion_pixels(x: Floats, given: Any) -> tuple[Inputs, int]:

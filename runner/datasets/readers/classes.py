@@ -6,7 +6,7 @@ import numpy as np
 
 from runner.datasets.readers import advice, cells
 from runner.datasets.readers.frame import Frame
-from runner.errors import BadInput, Doubt, closest
+from runner.errors import BadInput, Doubt, LacksClass, closest
 from runner.examples import MOST_CLASSES
 from runner.names import counted, joined, listed
 
@@ -34,21 +34,35 @@ class _Tally:
                     self.shown.setdefault(key, key if cells.could_be_number(text) else text)
                     self.first_row.setdefault(key, frame.cells.index[rows.argmax()])
 
+    def add_absent(self, label: str) -> None:
+        key = cells.label_key(cells.tidy(label))
+        self.counts.setdefault(key, 0)
+        self.shown.setdefault(key, label)
+
     def __str__(self) -> str:
         found = []
-        for key, count in self.counts.most_common(_MOST_LABELS_SHOWN):
+        for key, count in (+self.counts).most_common(_MOST_LABELS_SHOWN):
             rows = f"{count} rows" if count > 1 else f"only row {self.first_row[key]}"
             found.append(f"{self.shown[key]} ({rows})")
         return ", ".join(found)
 
 
 def choose_classes(
-    frames: list[Frame], target: int, wanted: tuple[str, ...] | str | None, notes: list[str]
+    frames: list[Frame],
+    target: int,
+    wanted: tuple[str, ...] | str | None,
+    notes: list[str],
+    also: tuple[str, ...] = (),
 ) -> tuple[dict[str, int | None], tuple[str, ...]]:
-    """Each label's class (None if its rows are left out), and the names of the classes."""
+    """Each label's class (None if its rows are left out), and the names of the classes.
+
+    The labels in `also` count even if no row has them.
+    """
     tally = _Tally(frames, target)
+    for label in also:
+        tally.add_absent(label)
     if not isinstance(wanted, tuple):
-        keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all")
+        keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all" or bool(also))
         if len(keys) > 2 and keys[0] == "0" and wanted is None:
             none_or_some = advice.override("dataset.classes", ("0", "rest"))
             notes.append(f"If 0 means none, {none_or_some} sets it against all the others.")
@@ -62,9 +76,10 @@ def choose_classes(
     for y, key in enumerate(chosen):
         if key not in tally.counts:
             if key != "rest":
-                raise BadInput(
+                raise LacksClass(
                     f"dataset.classes: column {frames[0].names[target]!r} has no {wanted[y]!r}. "
-                    f"It holds {tally}."
+                    f"It holds {tally}.",
+                    tally.shown.values(),
                 )
             rest = y
     labels = {key: chosen.index(key) if key in chosen else rest for key in tally.counts}
@@ -85,9 +100,10 @@ def _every_label(tally: _Tally, frame: Frame, target: int, is_asked_for: bool) -
     """The labels in the order of their classes, if they look like classes or the user says so."""
     count, where = len(tally.counts), f"Column {frame.names[target]!r} of {frame.source}"
     if count < 2:
-        raise BadInput(
+        raise LacksClass(
             f"{where} must hold two classes or more, and holds {count}: {tally}. Name another "
-            "dataset.target."
+            "dataset.target.",
+            tally.shown.values(),
         )
     if count > MOST_CLASSES:
         raise _not_a_target(frame, target, count)

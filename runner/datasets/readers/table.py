@@ -23,7 +23,7 @@ from runner.datasets.readers.layout import Layout, feature_names, text_column, w
 from runner.datasets.readers.matching import matched
 from runner.datasets.readers.questions import raise_together
 from runner.datasets.readers.target import choose_target
-from runner.errors import BadInput, Doubt
+from runner.errors import BadInput, Doubt, LacksClass
 from runner.examples import MOST_CELLS, Inputs, Labels
 from runner.names import counted
 
@@ -46,7 +46,9 @@ class Columns:
 class TableReader:
     """Reads a table under one spec after another, and parses each sheet only once."""
 
-    def __init__(self) -> None:
+    def __init__(self, labels: tuple[str, ...] = ()) -> None:
+        """`labels` are those of a dataset that is drawn, of which one draw may lack some."""
+        self._labels = labels
         self._settle = functools.cache(settle_header)
 
     def read(self, sources: list[Source], spec: TableSpec) -> Table:
@@ -58,7 +60,9 @@ class TableReader:
         frames, layout = found.frames, found.layout
         if is_matrix:
             notes += dict.fromkeys(note for sheet in sheets for note in sheet.notes)
-        layout["labels"], classes = choose_classes(frames, layout["target"], spec.classes, notes)
+        layout["labels"], classes = choose_classes(
+            frames, layout["target"], spec.classes, notes, self._labels
+        )
         if spec.missing_marks:
             layout["missing_marks"] = list(spec.missing_marks)
         if len(feature_names(layout)) * sum(len(frame.cells) for frame in frames) > MOST_CELLS:
@@ -69,15 +73,15 @@ class TableReader:
         x, y = _encode(frames, layout, spec, notes)
         part = _parts(found, sheets)
         for label, name in enumerate(classes):
-            if not ((part == TRAIN) & (y == label)).any():
+            if not (self._labels or ((part == TRAIN) & (y == label)).any()):
                 has_gaps = spec.missing != "refuse" and (y == UNLABELLED).any()
                 cause = (
                     f"{notes[-1]} Mend them, or leave a column out"
                     if has_gaps
                     else "Check the split"
                 )
-                raise BadInput(
-                    f"No training row of {frames[0].source} is of class {name}. {cause}."
+                raise LacksClass(
+                    f"No training row of {frames[0].source} is of class {name}. {cause}.", classes
                 )
         is_training = (part == TRAIN) & (y != UNLABELLED)
         notes += giveaway_notes(frames[0], without_text(layout), x, y, is_training)
