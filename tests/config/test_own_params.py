@@ -139,7 +139,7 @@ def test_a_sweep_is_stored_exported_and_marked(store):
     inside("export", "last", "-o", "mine.zip")
     write("free.yaml", f"{head}free: [neuron.params.pull]")
     write("fixed.yaml", head)
-    marking = ["verify", "mine.zip", "--allow-code", "--against"]
+    marking = ["verify", "mine.zip", "--run-code", "--against"]
     inside(*marking, "lab.yaml")
     inside(*marking, "free.yaml")
     assert "neuron.params.pull is" in inside(*marking, "fixed.yaml", status=1).stdout

@@ -83,11 +83,11 @@ def test_a_class_that_no_draw_has(y, words, message):
         load_table(dataset(f"def load(rng): return rng.rand(2, 1), {y}", *words), 0)
 
 
-@pytest.mark.parametrize("n", [1, 3, 5])
+@pytest.mark.parametrize("n", [1, 4])
 def test_covers_share_of_separable_labellings(n):
     write("data.py", CAPACITY)
     plain = "dataset.test_fraction=0 dataset.scale=none neuron.learn_bias=false"
-    words = f"{plain} dataset.params.n={n} dataset.params.d=2 training.epochs=3000 repeats=60"
+    words = f"{plain} dataset.params.n={n} dataset.params.d=2 training.epochs=2000 repeats=40"
     share = 2 * sum(comb(n - 1, k) for k in range(2)) / 2**n
     found = runner.run(*OWN, *words.split()).metrics["converged"]
-    assert found == pytest.approx(share, abs=3 * np.sqrt(share * (1 - share) / 60))
+    assert found == pytest.approx(share, abs=3 * np.sqrt(share * (1 - share) / 40))

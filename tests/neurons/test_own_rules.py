@@ -107,7 +107,8 @@ def test_a_layer_in_batches_is_scored_as_a_softmax():
     loss = -np.log(p[np.arange(22), THREE] / p.sum(axis=1)).mean()
     assert found.bias == [0, 0, 0]
     assert found.curves["train_loss"][-1] == pytest.approx(loss)
-    assert loss < np.log(3) - 0.05
+    built_in = "neuron=softmax neuron.file=null training.batch_size=7 neuron.learn_bias=false"
+    np.testing.assert_allclose(found.layer, trained("): pass", built_in, THREE).layer)
 
 
 def test_each_class_against_the_rest_has_the_bits_of_its_own_run(monkeypatch):

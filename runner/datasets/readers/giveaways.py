@@ -22,7 +22,7 @@ def giveaway_notes(
     by_class = [
         np.flatnonzero(is_training & (y == label)) for label in range(y[is_training].max() + 1)
     ]
-    if len(inputs) < 2:
+    if len(inputs) < 2 or len(by_class) < 2 or not all(map(len, by_class)):  # as in a small draw
         return []
     # The logarithm of the number of ways to deal out the classes, for what luck alone could do.
     counts = [len(rows) for rows in by_class]
