@@ -30,7 +30,7 @@ OWN_RULE = "neuron=custom neuron.file=rule.py"
         ("neuron=sigmoid training.order=random_mistake", "one mistake at a time"),
         ("training.order=random_mistake training.batch_size=2", "one mistake at a time"),
         (f"{OWN_RULE} training.l2=0.1", "training.l2 has no effect"),
-        (f"{OWN_RULE} training.batch_size=2", "training.batch_size has no effect"),
+        (f"{OWN_RULE} training.batch_size=2 training.class_weight=balanced", "a whole batch"),
         (f"{OWN_RULE} training.margin=1", "training.margin has no effect"),
         ("neuron=custom", "Add neuron.file=FILE.py"),
         ("activation=custom", "Add activation.file=FILE.py"),
