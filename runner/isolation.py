@@ -7,6 +7,7 @@ turns. That costs little: Python runs only one thread's Python at a time anyway.
 import contextlib
 import functools
 import random
+import re
 import sys
 import sysconfig
 import threading
@@ -21,6 +22,8 @@ import numpy as np
 _turn = threading.RLock()
 _SEED: dict[ModuleType, Any] = {random: random.seed, np.random: np.random.seed}
 _default_rng = np.random.default_rng
+# This package, and its copy in an MLflow model, which another thread may be importing just now.
+_OURS = re.compile(r"runner|neuron_[0-9a-f]{16}")
 
 
 class Draws:
@@ -144,7 +147,7 @@ class Strand:
 def is_own(spec: ModuleSpec | None) -> bool:
     """Tell whether a top-level module is the user's, and not Python's, ours or an installed one."""
     # MLflow leaves a stand-in among the modules, which answers to any attribute.
-    if not isinstance(spec, ModuleSpec) or spec.name == "runner" or "." in spec.name:
+    if not isinstance(spec, ModuleSpec) or _OURS.fullmatch(spec.name) or "." in spec.name:
         return False
     if spec.submodule_search_locations is not None:  # a package
         return not any(map(_is_installed, spec.submodule_search_locations))

@@ -262,3 +262,15 @@ def test_a_file_that_a_library_loaded_by_its_path_stays_among_the_modules(monkey
     monkeypatch.setitem(sys.modules, spec.name, importlib.util.module_from_spec(spec))
     with isolated(0):
         assert spec.name in sys.modules
+
+
+def test_the_code_of_an_mlflow_model_is_not_taken_for_the_users(monkeypatch):
+    """A thread that logs a model imports it while another runs the user's code."""
+    from runner.tracking.models import _copy_code
+
+    name = _copy_code(Path.cwd()).name
+    monkeypatch.syspath_prepend(Path.cwd())
+    package = importlib.util.module_from_spec(importlib.util.find_spec(name))
+    monkeypatch.setitem(sys.modules, name, package)
+    with isolated(0):
+        assert name in sys.modules
