@@ -30,16 +30,38 @@ class ForwardPass:
     classes: tuple[str, ...] = ("0", "1")
     smooth: tuple[str, float] | None = None  # an activation other than a step, and its output
     verdict: int | None = None  # of a stored neuron, from its own forward pass
+    targets: tuple[int, int] = (0, 1)  # what a step gives for each class
 
 
 def explain(arguments: argparse.Namespace) -> int:
     inputs = _numbers("--inputs", arguments.inputs)
-    shown = _stored(arguments, inputs) if arguments.run else _given(arguments, inputs)
+    neurons = _stored(arguments, inputs) if arguments.run else [_given(arguments, inputs)]
     with decimal.localcontext(EXACT):
+        if len(neurons) > 1:
+            _explain_layer(neurons)
+            return 0
+        (shown,) = neurons
         products, z = work_out(shown.weights, [*shown.inputs, 1])
         show(_table(shown, products))
         tell("", *_lines(shown, products, z))
     return 0
+
+
+def _explain_layer(neurons: list[ForwardPass]) -> None:
+    classes, winner, sums = neurons[0].classes, neurons[0].verdict, []
+    assert winner is not None
+    for label, shown in zip(classes, neurons, strict=True):
+        products, z = work_out(shown.weights, [*shown.inputs, 1])
+        sums.append(z)
+        tell(f"The neuron for {label}:")
+        show(_table(shown, products))
+        tell(_sum_line(products, z))
+        if shown.smooth:
+            tell(f"Its output is {shown.smooth[1]:.5g}.")
+        tell("")
+    tell(f"The largest z is {_text(sums[winner])}, so the class is {classes[winner]}.")
+    if sums.count(sums[winner]) > 1:
+        tell("Several classes have that z, and the first of them wins.")
 
 
 def _numbers(flag: str, text: str, just_one: bool = False) -> list[float]:
@@ -76,7 +98,8 @@ def _given(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
     return ForwardPass(names, inputs, [*weights, bias], threshold, arguments.tie != "zero")
 
 
-def _stored(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
+def _stored(arguments: argparse.Namespace, inputs: list[float]) -> list[ForwardPass]:
+    """The pass of each of a stored run's neurons."""
     import numpy as np
 
     from runner.cli.common import opened
@@ -88,19 +111,23 @@ def _stored(arguments: argparse.Namespace, inputs: list[float]) -> ForwardPass:
     with opened(arguments.uri) as location:
         predictor = Predictor(stored.document_of(location, stored.one_run(location, arguments.run)))
     learner, raw = predictor.learner, np.array([inputs])
-    _, (output,), (verdict,) = predictor.respond(raw)
+    _, outputs, (verdict,) = predictor.respond(raw)
     seen = predictor.transform.apply(raw)[0][0].tolist()
-    return ForwardPass(
-        names=list(predictor.transform.names(predictor.features)),
-        inputs=seen,
-        weights=predictor.model.layer[0].tolist(),
-        threshold=learner.threshold + learner.cut,
-        fires_at_tie=learner.fires_at_tie,
-        given=None if seen[: len(inputs)] == inputs else inputs,
-        classes=predictor.classes,
-        smooth=None if learner.is_step else (learner.activation.name, output),
-        verdict=int(verdict),
-    )
+    return [
+        ForwardPass(
+            names=list(predictor.transform.names(predictor.features)),
+            inputs=seen,
+            weights=weights.tolist(),
+            threshold=learner.threshold + learner.cut,
+            fires_at_tie=learner.fires_at_tie,
+            given=None if seen[: len(inputs)] == inputs else inputs,
+            classes=predictor.classes,
+            smooth=None if learner.is_step else (learner.activation.name, output),
+            verdict=int(verdict),
+            targets=(int(learner.targets[0]), int(learner.targets[1])),
+        )
+        for weights, output in zip(predictor.model.layer, outputs.ravel(), strict=True)
+    ]
 
 
 def _text(number: Decimal | float) -> Exact:
@@ -123,20 +150,25 @@ def _table(shown: ForwardPass, products: list[Decimal]) -> TextTable:
     return TextTable(["input", "given", "x (as the run prepares it)", "w", "w * x"], rows)
 
 
+def _sum_line(products: list[Decimal], z: Decimal) -> str:
+    terms = " + ".join(map(_text, products)).replace("+ -", "- ")
+    return f"z = {terms} = {_text(z)}" if len(products) <= 13 else f"z = {_text(z)}"
+
+
 def _lines(shown: ForwardPass, products: list[Decimal], z: Decimal) -> list[str]:
     threshold, verdict = as_written(shown.threshold), shown.verdict
     if verdict is None:
         verdict = int(fires(z, threshold, shown.fires_at_tie))
     below, above = ("<", ">=") if shown.fires_at_tie else ("<=", ">")
     sign = above if verdict else below
-    comparison, answer = f"{_text(z)} {sign} {_text(threshold)}", str(verdict)
-    if shown.classes != ("0", "1"):
+    comparison, output = f"{_text(z)} {sign} {_text(threshold)}", shown.targets[verdict]
+    answer = str(output)
+    if shown.classes not in (("0", "1"), tuple(map(str, shown.targets))):
         answer += f" ({shown.classes[verdict]})"
-    terms = " + ".join(map(_text, products)).replace("+ -", "- ")
-    lines = [f"z = {terms} = {_text(z)}" if len(products) <= 13 else f"z = {_text(z)}"]
+    lines = [_sum_line(products, z)]
     if shown.smooth:
-        name, output = shown.smooth
-        lines.append(f"The output is {name}({_text(z)}) = {output:.5g}.")
+        name, smooth_output = shown.smooth
+        lines.append(f"The output is {name}({_text(z)}) = {smooth_output:.5g}.")
         return [*lines, f"{comparison}, so the class is {answer}."]
 
     def soft(at: Decimal) -> str:
@@ -149,6 +181,6 @@ def _lines(shown: ForwardPass, products: list[Decimal], z: Decimal) -> list[str]
     return [
         *lines,
         f"With the threshold folded in, the bias is {_text(products[-1] - threshold)}: "
-        f"z = {_text(z - threshold)} {sign} 0, and the output is again {verdict}.",
+        f"z = {_text(z - threshold)} {sign} 0, and the output is again {output}.",
         f"A sigmoid would give {soft(z)}, or with the threshold folded in, {soft(z - threshold)}.",
     ]

@@ -1,5 +1,6 @@
 """A trained neuron as an MLflow model. It is stored with the files that it imports from here."""
 
+import copy
 import json
 from typing import Any
 
@@ -52,7 +53,8 @@ class ServedNeuron(PythonModel):
         else:
             own: dict[str, Any] = {"__name__": __name__}
             exec(neuron["own_activation"], own)
-            found = [own["activate"](value)[0] for value in z.ravel()]
+            params = copy.deepcopy(neuron["own_params"])  # the function may change a list
+            found = [own["activate"](value, **params)[0] for value in z.ravel()]
         return np.array(found, float).reshape(z.shape)
 
 
