@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runner.analysis.activations import evenly
+from runner.analysis.activations import evenly, rival_z
 from runner.analysis.result import Result
-from runner.analysis.steps import replay
+from runner.analysis.steps import replay_layer
 from runner.datasets.transform import Transform
-from runner.examples import Floats, Labels, dense
+from runner.examples import Floats, Indices, Labels, dense
 from runner.model.forward import Model
-from runner.neurons.state import Recording
+from runner.neurons.state import Recording, Trace
 
 MOST_MOVES = 400
 _MOST_POINTS = 1500
@@ -37,19 +37,31 @@ class Plane:
     model: Model
 
     def z(self, w: Floats) -> Floats:
-        """Return z on the grid, less the threshold, for these weights and bias."""
-        model = replace(self.model, layer=w[np.newaxis])
-        return model.z(self.features).reshape(-1, len(self.ticks[0]))
+        """Return z on the grid, less the threshold, for these weights and bias.
+
+        For a layer, a further axis runs over the neurons.
+        """
+        z = replace(self.model, layer=np.atleast_2d(w)).z(self.features)
+        return z.T.reshape(-1, len(self.ticks[0]), *w.shape[:-1])
+
+
+def leads(result: Result, rows: Indices | slice) -> Floats:
+    """How far each row's z lies on the side of its own class. On the wrong side it is below 0."""
+    z, y = result.fit.z[rows], result.data.examples.y[rows]
+    if result.model.has_several_classes:
+        lead: Floats = z[np.arange(len(y)), y] - rival_z(z, y)
+        return lead
+    return (z - result.spec.learner.cut) * (2.0 * y - 1)
 
 
 def plane_of(result: Result, columns: tuple[int, ...], resolution: int = 121) -> Plane:
-    data, learner = result.data, result.spec.learner
+    data = result.data
     rows = evenly(data.examples.ends[0], _MOST_POINTS)
     given = dense(data.table.x[data.rows[rows]]).astype(np.float64)
     raw, _ = Transform(fill=data.transform.fill).apply(given)
     limits = [_limits(raw[:, j]) for j in columns]
     ticks = [np.linspace(*limit, resolution) for limit in limits]
-    nearest = np.argsort(abs(result.fit.z[rows] - learner.cut), kind="stable")
+    nearest = np.argsort(abs(leads(result, rows)), kind="stable")
     centre = np.median(raw[nearest[: len(rows) // 20 + 1]], axis=0)
     grid = np.tile(centre, (resolution ** len(columns), 1))
     grid[:, columns] = np.column_stack([axis.ravel() for axis in np.meshgrid(*ticks)])
@@ -71,9 +83,20 @@ def _limits(values: Floats) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Moves:
-    weights: Floats  # the start, then after each update shown
+    weights: Floats  # the start, then after each update shown; of a layer, a row for each neuron
     labels: list[str]
     rows: list[int | None]  # the example behind each update
+
+
+def _has_steps(result: Result) -> bool:
+    """A solver takes all rows at once, and neurons that each pick their mistakes share no row."""
+    training = result.spec.learner.training
+    is_out_of_step = bool(result.fit.neurons) and training.order == "random_mistake"
+    return training.solver == "gradient" and not is_out_of_step
+
+
+def _changing_steps(trace: Trace) -> Indices:
+    return np.flatnonzero((trace.ends_batch > 0) & (trace.before != trace.after).any(axis=1))
 
 
 def moves(result: Result) -> Moves:
@@ -82,17 +105,22 @@ def moves(result: Result) -> Moves:
     The last weights are always those that the run returned.
     """
     fit = result.fit
-    room = min(result.data.examples.ends[0] * fit.epochs, _MOST_REPLAYED) + 1
-    trace = replay(result.spec, result.data, Recording(room))
-    changed = np.flatnonzero((trace.ends_batch > 0) & (trace.before != trace.after).any(axis=1))
-    is_whole = len(changed) <= MOST_MOVES and len(trace.rows) < room
-    is_whole = (
-        is_whole and result.spec.learner.training.solver == "gradient"
-    )  # else it has no steps
+    room = min(result.data.examples.ends[0] * fit.epochs, _MOST_REPLAYED // len(fit.layer)) + 1
+    traces = [Trace.empty(0, fit.layer.shape[1])]
+    if has_steps := _has_steps(result):
+        traces = replay_layer(result.spec, result.data, Recording(room))
+    trace = max(traces, key=lambda one: len(one.rows))
+    changed = np.unique(np.concatenate([_changing_steps(one) for one in traces]))
+    is_whole = has_steps and len(changed) <= MOST_MOVES and len(trace.rows) < room
     changed = changed[: MOST_MOVES if is_whole else MOST_MOVES // 2]
-    weights = [fit.snapshots[0], *trace.after[changed]]
+    weights = [fit.snapshots[0]]
+    for i in changed:  # a neuron that has stopped keeps its last weights
+        layer = [one.after[min(i, len(one.after) - 1)] for one in traces]
+        weights.append(np.reshape(layer, fit.last.shape))
+    # Neurons that learn apart count their own updates, and one row may move several.
+    word = "move" if fit.neurons else "update"
     labels = ["start"]
-    labels += [f"update {k}, in epoch {trace.epochs[i]}" for k, i in enumerate(changed, 1)]
+    labels += [f"{word} {k}, in epoch {trace.epochs[i]}" for k, i in enumerate(changed, 1)]
     rows: list[int | None] = [None, *trace.rows[changed].tolist()]
     if not is_whole:
         first = math.ceil(trace.epochs[changed[-1]] / fit.snapshot_every) if len(changed) else 1

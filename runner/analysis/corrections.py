@@ -34,7 +34,12 @@ def _mistakes(result: Result, epochs: int, most: int, every: int) -> Fit:
 
 
 def measure_corrections(result: Result) -> list[Correction]:
-    """Measure the first epoch's mistakes, evenly thinned; on small data, later ones too."""
+    """Measure the first epoch's mistakes, evenly thinned; on small data, later ones too.
+
+    A solver makes no corrections, and those of a layer are not measured.
+    """
+    if result.model.has_several_classes or result.spec.learner.training.solver != "gradient":
+        return []
     examples = result.data.examples
     first_few = _mistakes(result, result.fit.epochs, _FEWEST_CORRECTIONS, every=1).trace
     if len(first_few.rows) == 0 or examples.ends[0] < 2:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from runner.analysis import remedies
+from runner.analysis.layer_diagnosis import layer_sentences
 from runner.analysis.refits import Change, Refits, Remedy
 from runner.analysis.result import Result
 from runner.analysis.separability import Witness, find_witness, novikoff_bound
@@ -23,7 +24,9 @@ _KEPT = {
 def diagnose(result: Result) -> str:
     case = _Case(result)
     with np.errstate(all="ignore"):  # the numbers of a failed run may overflow
-        if case.fit.outcome == "diverged":
+        if result.model.has_several_classes:
+            sentences = layer_sentences(case)
+        elif case.fit.outcome == "diverged":
             sentences = case.divergence()
         elif case.fit.outcome == "evaluated":
             sentences = [
@@ -101,7 +104,7 @@ class _Case:
             margin += ", as a row lies exactly on the boundary"
         elif length and self.result.data.transform.is_scaling:
             margin += " in scaled units"
-        if self.fit.outcome != "converged":
+        if self.fit.outcome != "converged" or self.training.solver != "gradient":
             return f"{self.ending()[:-1]}; {margin}."
         updates, epochs = counted(self.fit.updates, "update"), counted(self.fit.epochs, "epoch")
         kept = f"{self.kept}," if self.kept else ""
@@ -142,6 +145,10 @@ class _Case:
             "stalled": f"The {watched} had stopped falling after {epochs}",
             "converged": f"The weights settled after {epochs}",
         }[self.fit.outcome]
+        if self.training.solver == "least_squares":
+            how = "The weights are the least-squares fit"
+        elif self.training.solver == "newton" and self.fit.outcome == "converged":
+            how = f"Training by Newton's method ended after {counted(self.fit.epochs, 'step')}"
         return f"{how}, with {score}."
 
     def wrong_rows(self) -> list[str]:
@@ -178,7 +185,8 @@ class _Case:
             rows += ", some of whose labels were flipped"
         if isinstance(witness, Witness):
             return f"No line separates {rows}: {self._proof(witness)}."
-        if self.training.loss == "squared" and not self.learner.has_own_rule:
+        is_squared = self.training.loss == "squared" or self.training.solver == "least_squares"
+        if is_squared and not self.learner.has_own_rule:
             return f"A line does separate {rows}, but the least squared error need not lie there."
         return f"A line does separate {rows}."
 
@@ -228,7 +236,7 @@ class _Case:
             return "The ReLU is dead: z < 0 on every training row, where it has no slope."
         if not activation.definition.is_bounded:
             return ""
-        low, high = self.learner.targets
+        low, high = self.learner.function.targets
         outputs = self.result.model.outputs(self.z)[self.wrong]
         share = float((np.minimum(outputs - low, high - outputs) < 0.01 * (high - low)).mean())
         if share <= 0.5:

@@ -61,7 +61,8 @@ class Refits:
         spec, pinned = self.result.spec, dict(change)
         if "neuron.weights" in change and spec.dataset.scale == "none":
             pinned.setdefault("dataset.scale", "none")  # typed weights had turned scaling off
-        if RATE in (spec.from_rows or ()) and any(k.startswith(_DECIDE_THE_RATE) for k in change):
+        moves_rate = "neuron" in change or any(key.startswith(_DECIDE_THE_RATE) for key in change)
+        if RATE in (spec.from_rows or ()) and moves_rate:
             training, usual = spec.learner.training, shipped("dataset/file")["usual"]["other"]
             pinned.setdefault(RATE, training.learning_rate)
             if training.epochs != usual["epochs"]:  # only the default rate brings more epochs
@@ -89,7 +90,7 @@ class Refits:
         spec = self.result.spec
         config, of_dataset = spec.as_config(), {}
         for key, value in change.items():
-            config = merged(config, nested(key, value))
+            config = merged(config, nested("neuron.name" if key == "neuron" else key, value))
             if key.startswith("dataset."):
                 of_dataset[key.removeprefix("dataset.")] = value
         # A config does not hold arrays that came from Python, so the dataset is changed in place.
@@ -105,5 +106,8 @@ class Refits:
         work: int = (training_rows + 10) * (width + 30) + rows * (width + 5) // 2
         if learner.training.keep == "pocket":  # each update may score every training row
             work += training_rows**2 * (width + 5) // 4
+        if learner.training.solver != "gradient":  # it works out a matrix of all pairs of inputs
+            work += (training_rows + examples.x.shape[1]) * examples.x.shape[1] ** 2
+        work *= len(self.result.fit.layer)
         is_interpreted = learner.has_own_rule or learner.activation.file is not None
         return 500 * work if is_interpreted else work

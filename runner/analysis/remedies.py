@@ -8,26 +8,38 @@ import numpy as np
 from runner.analysis.activations import training_sample
 from runner.analysis.refits import Change
 from runner.analysis.result import Result
-from runner.config.spec import RATE
+from runner.config.spec import EPOCHS, RATE
 from runner.examples import is_sparse, largest_size, squared_lengths
 from runner.neurons.fast.units import class_factors
+from runner.neurons.specs import Learner
 
 _LIMITS = {
     "update_limit": "training.max_updates",
     "stalled": "training.patience",
     "converged": "training.tolerance",
 }
+_WHOLE_LAYERS = {"perceptron": "multiclass_perceptron", "sigmoid": "softmax", "gradient": "softmax"}
+
+
+def _descends(learner: Learner) -> bool:
+    """Whether the rate decides how well it learns. A solver finds its own step."""
+    return learner.follows_gradient and learner.training.solver == "gradient"
 
 
 def safe_rate(result: Result) -> float | None:
     """A rate up to which no update overshoots its row's target, if the output is unbounded."""
     learner, examples = result.spec.learner, result.data.examples
     activation, training = learner.activation, learner.training
-    if not learner.follows_gradient or activation.definition.is_bounded or activation.file:
+    if not _descends(learner) or activation.definition.is_bounded or activation.file:
         return None
-    x, y = examples.training_inputs(), examples.y[: examples.ends[0]]
-    factors = np.array(class_factors(training.class_weight, examples), np.float64)
-    stiffest = (factors[y] * (squared_lengths(x) + 1)).max() + training.l2
+    neurons = [(learner, examples)]
+    if result.fit.neurons:
+        owns = range(examples.class_count)
+        neurons = [(learner.of_class(own), examples.against_rest(own)) for own in owns]
+    lengths, stiffest = squared_lengths(examples.training_inputs()) + 1, 0.0
+    for neuron, rows in neurons:
+        factors = np.array(class_factors(neuron.training.class_weight, rows), np.float64)
+        stiffest = max(stiffest, (factors[rows.y[: rows.ends[0]]] * lengths).max() + training.l2)
     return float(decimal.Context(2, decimal.ROUND_DOWN).create_decimal(1 / stiffest)) or None
 
 
@@ -36,7 +48,7 @@ def for_divergence(result: Result) -> list[Change]:
     rate = safe_rate(result) or training.learning_rate / 10
     if training.l2:
         rate = min(rate, 0.1 / training.l2)
-    lower = _rates(rate, (1, 0.1, 0.01, 0.0001))
+    lower = _rates(rate, (1, 0.1, 0.01, 0.0001)) if training.solver == "gradient" else []
     return _present([*_scaled(result), *lower, _smaller_start(result)])
 
 
@@ -49,6 +61,8 @@ def for_wrong_rows(result: Result, is_stuck: bool) -> list[Change]:
     """`is_stuck` says that the output has no slope left, as when it is saturated."""
     learner, outcome = result.spec.learner, result.fit.outcome
     training = learner.training
+    if learner.neuron.name == "hebb":  # further passes only add the same rows again
+        return _present([_correcting_rule(learner), *_scaled(result), _smaller_start(result)])
     brakes = _brakes(result)
     freed = {key: value for brake in brakes for key, value in brake.items()}
     start, rates = _smaller_start(result), _other_rates(result, is_stuck)
@@ -56,7 +70,8 @@ def for_wrong_rows(result: Result, is_stuck: bool) -> list[Change]:
     if training.loss == "squared" and learner.activation.name == "sigmoid":
         changes.insert(0 if is_stuck else len(changes), {"training.loss": "cross_entropy"})
     changes += [freed, *(start | rate for rate in rates[:1])]
-    if outcome != "cycle":
+    is_solved = training.solver != "gradient" and outcome == "converged"
+    if outcome != "cycle" and not is_solved:
         longer = freed | {"training.epochs": 10 * training.epochs}
         changes += [longer, *(longer | rate for rate in rates[:1])]
     if outcome != "cycle" and learner.is_perceptron:  # it is sure to find a line that exists
@@ -89,6 +104,23 @@ def steadier_weights(result: Result) -> list[Change]:
     return changes
 
 
+def whole_layer(result: Result) -> list[Change]:
+    """The layer that needs no line between a class and the rest, if it has the same activation."""
+    neuron = result.spec.learner.neuron
+    # A label is that of the user's own file, whose settings would go with it.
+    if neuron.name not in _WHOLE_LAYERS or neuron.label:
+        return []
+    return [{"neuron": _WHOLE_LAYERS[neuron.name]}]
+
+
+def _correcting_rule(learner: Learner) -> Change:
+    """The perceptron for Hebb's rule. From zero, their usual targets give the same decisions."""
+    neuron = learner.neuron
+    if neuron.label or neuron.weights != "zeros" or neuron.bias or learner.threshold:
+        return {}
+    return {"neuron": "perceptron", EPOCHS: 100}
+
+
 def _brakes(result: Result) -> list[Change]:
     """Release each setting that may have held the weights back."""
     neuron, training = result.spec.learner.neuron, result.spec.learner.training
@@ -109,7 +141,7 @@ def _smaller_start(result: Result) -> Change:
     change: Change = {}
     if isinstance(neuron.weights, tuple):
         change["neuron.weights"] = "zeros"
-    elif neuron.weights != "zeros" and neuron.spread > 0.01:
+    elif neuron.weights in ("uniform", "normal") and neuron.spread > 0.01:
         change["neuron.spread"] = 0.01
     if neuron.bias:
         change["neuron.bias"] = 0
@@ -118,7 +150,7 @@ def _smaller_start(result: Result) -> Change:
 
 def _other_rates(result: Result, is_stuck: bool) -> list[Change]:
     learner, losses = result.spec.learner, result.fit.curves["train_loss"]
-    if not learner.follows_gradient:
+    if not _descends(learner):
         return []
     rate = learner.training.learning_rate
     lower, higher = _rates(rate, (0.1, 0.01)), _rates(rate, (10, 100))
@@ -142,7 +174,7 @@ def _scaled(result: Result) -> list[Change]:
         inputs = x.nnz / x.shape[0]
         if not words:  # taking off the means would leave no zeros
             scale = {"dataset.scale": 10.0 ** min(math.ceil(math.log10(largest)), 308)}
-    if not result.spec.learner.follows_gradient:
+    if not _descends(result.spec.learner):
         return [scale]
     # A scaled row's squared length is about its number of inputs, which sets the rate.
     return [scale | rate for rate in _rates(1 / (inputs + 1), (0.1, 0.01))]

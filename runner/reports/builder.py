@@ -234,7 +234,11 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
     section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
     if found.comparison is not None:
         outputs = runs.outputs_table(found.comparison)
-        section.details.append(("The same weights under every activation", outputs))
+        title = "The same weights under every activation"
+        if found.comparison.neuron is not None:
+            name = result.data.table.classes[found.comparison.neuron]
+            title += f": the neuron for {name} (class 1 here) against the rest"
+        section.details.append((title, outputs))
         section.records = runs.comparison_records(found, run.name)
         section.files["activation_comparison.csv"] = runs.comparison_csv(section.records)
         if is_drawn and len(result.data.table.features) == 2:

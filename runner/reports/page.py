@@ -15,6 +15,7 @@ from runner.analysis.boundary import moves, plane_of
 from runner.analysis.result import Result
 from runner.analysis.shares import percent
 from runner.examples import dense_row
+from runner.reports.figures.style import class_colour, class_shade
 from runner.reports.tables import TextTable
 
 MOST_TABLE_ROWS = 2000
@@ -42,12 +43,16 @@ class Section:
 
 
 def replay_of(result: Result) -> dict[str, Any]:
-    """What the slider needs to redraw the boundary of a two-input neuron after each update."""
+    """What the slider needs to redraw the regions over two inputs after each update."""
     data, plane, steps = result.data, plane_of(result, (0, 1), resolution=2), moves(result)
 
     sample, _ = training_sample(data.examples, _MOST_SCORED)
-    z = replace(plane.model, layer=steps.weights).z(sample.x, sample.divisor)
-    right = (plane.model.classes(z) == sample.y).sum(axis=1)
+    layers = steps.weights.reshape(-1, *result.fit.layer.shape)
+    right = []
+    for layer in layers:
+        z = replace(plane.model, layer=layer).z(sample.x, sample.divisor)
+        predicted = plane.model.classes(z.T if plane.model.has_several_classes else z[0])
+        right.append(int((predicted == sample.y).sum()))
 
     def raw(row: int | None) -> list[float] | None:
         if row is None:
@@ -58,13 +63,15 @@ def replay_of(result: Result) -> dict[str, Any]:
     return {
         "features": data.table.features,
         "classes": data.table.classes,
+        "colours": [class_colour(k) for k in range(len(data.table.classes))],
+        "shades": [class_shade(k) for k in range(len(data.table.classes))],
         "limits": plane.limits,
         "points": plane.points.tolist(),
         "targets": plane.y.tolist(),
         "transform": data.transform.as_dict(),
         "level": plane.model.threshold + plane.model.cut,
         "fires_at_tie": plane.model.fires_at_tie,
-        "right": right.tolist(),
+        "right": right,
         "rows": f"{len(sample.y):,} training rows"
         if len(sample.y) == data.examples.ends[0]
         else f"{len(sample.y):,} sampled training rows",
@@ -83,7 +90,8 @@ def answer_of(result: Result) -> str:
     rows = "training" if part == "train" else part
     mean = f", on average over {len(result.trials['trial']):,} trials" if result.trials else ""
     share = percent(result.metrics[f"{part}_accuracy"])
-    return f"The neuron gets {share} of the {rows} rows right{mean}."
+    who = "layer" if result.model.has_several_classes else "neuron"
+    return f"The {who} gets {share} of the {rows} rows right{mean}."
 
 
 def blocks_of(table: TextTable) -> list[list[list[str]]]:

@@ -53,4 +53,6 @@ def side_by_side_table(summary: Summary, sides: list[Side], for_people: bool = T
         "length. A correction is the neuron's own update after a mistake; the median one is shown. "
         "A move is a change of output, and flips are the training decisions that change."
     )
+    if any(side.response.correction_flips is None for side in sides):
+        note += " Corrections are measured only with two classes, and a solver makes none."
     return TextTable(list(_COLUMNS.values() if for_people else _COLUMNS), rows, note)

@@ -12,7 +12,7 @@ from runner.analysis.shares import percent
 from runner.analysis.study import Study
 from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks
 from runner.reports.figures.style import ACTIVATION_LINES, BLUE, COLOURS, GREY, MARKERS, RED
-from runner.reports.figures.words import class_names, shorten_among
+from runner.reports.figures.words import class_names, shorten_among, wrapped
 
 _BOLD = ("step", "sigmoid")
 Looks = dict[str, dict[str, Any]]  # the line of each activation
@@ -26,12 +26,35 @@ def activation_comparison(study: Study, heading: str) -> Figure:
     looks: Looks = {}
     for name, (colour, dashes) in zip(names, itertools.cycle(ACTIVATION_LINES)):
         looks[name] = {"color": colour, "ls": dashes, "lw": 2 if name in _BOLD else 1.2}
-    _curves(axes[0], found, looks, study.result.data.table.classes)
+    classes = study.result.data.table.classes
+    if found.neuron is not None:
+        classes = ("the rest", class_names(classes, 16)[found.neuron])
+    _curves(axes[0], found, looks, classes)
     _nudges(axes[2], axes[3], found, looks)
     _loss_along_weight(axes[4], found, looks, study.result.data.features)
-    _steepness(axes[1], found)
-    _corrections(axes[5], study)
+    _steepness(axes[1])
+    if found.neuron is None:
+        _corrections(axes[5], study)
+    else:
+        _what_is_shown(axes[5], study, classes[1])
     return figure
+
+
+def _what_is_shown(axes: Any, study: Study, name: str) -> None:
+    learner = study.result.spec.learner
+    notes = [
+        f"The first panel shows the neuron for {name}, the class with the lowest recall. "
+        "The weight that varies is one of its own.",
+        "Nudges and losses are those of the whole layer. The largest z wins, so every "
+        "activation makes the same decisions.",
+    ]
+    if learner.is_joint and learner.is_step:
+        notes.append("In the nudges, the step gives 1 to the winner alone.")
+    elif learner.is_joint:
+        notes.append("In the nudges, the sigmoid's line is this layer's softmax.")
+    text = "\n\n".join("\n".join(wrapped(note, 52)) for note in notes)
+    axes.set_axis_off()
+    axes.text(0, 1, text, va="top", color=GREY, size=8.5)
 
 
 def _curves(axes: Any, found: ActivationComparison, looks: Looks, classes: tuple[str, ...]) -> None:
@@ -75,7 +98,9 @@ def _nudges(moves: Any, flips: Any, found: ActivationComparison, looks: Looks) -
     nudge_axis(flips)
 
     moves.set(title="Nudge: how far outputs move", ylabel="change of output")
-    moves.set(ylim=(-0.04, 1.3), yticks=(0, 0.5, 1))
+    # A step between -1 and +1 moves by 2.
+    jump = float(np.ptp(found.models["step"].outputs(np.array([-1e100, 1e100]))))
+    moves.set(ylim=(-0.04 * jump, 1.3 * jump), yticks=(0, jump / 2, jump))
     moves.plot([], [], color=GREY, lw=2, label="largest change")
     moves.plot([], [], color=GREY, lw=0.7, marker=".", label="mean change")
     moves.legend(loc="upper left")
@@ -112,12 +137,12 @@ def _loss_along_weight(
     axes.legend(loc="upper left")
 
 
-def _steepness(axes: Any, found: ActivationComparison) -> None:
+def _steepness(axes: Any) -> None:
     z = np.linspace(-4, 4, 321)
     for steepness, alpha in ((1.0, 1.0), (3.0, 0.65), (10.0, 0.4)):
         look = {"color": RED, "alpha": alpha, "lw": 0.6 + 1.6 * alpha, "ls": "--"}
         axes.plot(z, steep_sigmoid(z, steepness), label=f"steepness {steepness:g}", **look)
-    axes.plot(z, found.models["step"].outputs(z), color="black", lw=1, label="step")
+    axes.plot(z, z >= 0, color="black", lw=1, label="step")
     axes.set(xticks=(-4, -2, 0, 2, 4), yticks=(0, 0.5, 1))
     label(axes, "A steeper sigmoid becomes the step", "z", "output")
     axes.legend(loc="upper left")
@@ -127,7 +152,10 @@ def _corrections(axes: Any, study: Study) -> None:
     """Two marks for each correction. Stacked on this axis, a small part would look like most."""
     if not study.corrections:
         axes.set_axis_off()
-        axes.text(0.5, 0.5, "This neuron made no corrections", ha="center", color=GREY)
+        note = "This neuron made no corrections"
+        if study.result.spec.learner.training.solver != "gradient":
+            note += ":\nits solver takes all the rows at once"
+        axes.text(0.5, 0.5, note, ha="center", color=GREY)
         return
     axes.set_title(f"One correction of this {study.result.spec.learner.activation.name} neuron")
     axes.set(xlabel="corrections, in training order", ylabel="other decisions flipped")

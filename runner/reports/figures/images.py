@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from runner.analysis.activations import evenly
+from runner.analysis.boundary import leads
 from runner.analysis.result import Result
 from runner.analysis.shares import percent
 from runner.analysis.study import Study
@@ -43,14 +44,61 @@ def weight_image(result: Result) -> Figure:
         drawn = axes.imshow(image[..., channel], cmap="PuOr_r", vmin=-reach, vmax=reach)
         axes.set(xticks=(), yticks=(), title=title if channels == 1 else _CHANNELS[channel])
         axes.spines[:].set_visible(True)
-    # The bar is as high as the panel, whatever the shape of the image in it.
-    panel, inch = all_axes[-1].get_position(original=True), 1 / figure.get_figwidth()
+    negative, positive = shorten_all(table.classes, 12)
+    _colour_bar(figure, all_axes[-1], drawn, f"← {negative}   weight   {positive} →")
+    return figure
+
+
+def weight_images(result: Result) -> Figure:
+    """A picture for each neuron of a layer, all on one scale. Channels stand side by side."""
+    table = result.data.table
+    weights = result.fit.weights[:, : len(table.features)]
+    images, reach = [_as_image(own, table) for own in weights], abs(weights).max() or 1
+    channels = images[0].shape[2]
+    across = min(len(images), 5 if len(images) <= 25 else 10)
+    down, cell = math.ceil(len(images) / across), 1.45 if across <= 5 else 0.9
+    figure, (axes,) = panels(
+        size=(across * cell, down * cell * _CELL_HEIGHT / _CELL_WIDTH),
+        margins=(0.15, 1.1, 0.1, 0.55),
+    )
+    names = class_names(table.classes, 18 if across <= 5 else 11)
+    for place, (image, name) in enumerate(zip(images, names, strict=True)):
+        with_gaps = np.pad(image, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+        strip = np.hstack(list(np.moveaxis(with_gaps, 2, 0)))[:, :-1]
+        drawn = _tile(axes, strip, name, place, across, cmap="PuOr_r", vmin=-reach, vmax=reach)
+    _frame(axes, across, down)
+    title = "Each neuron's weight for each pixel"
+    if result.data.transform.products:
+        title += " (products are not shown)"
+    if channels > 1:
+        title += f"\nFrom the left: {', '.join(_CHANNELS[:channels]).lower()}"
+    axes.set_title(title)
+    _colour_bar(figure, axes, drawn, "← against   weight   for →")
+    return figure
+
+
+def _colour_bar(figure: Figure, axes: Any, drawn: Any, words: str) -> None:
+    """The bar is as high as the panel, whatever the shape of the image in it."""
+    panel, inch = axes.get_position(original=True), 1 / figure.get_figwidth()
     place = figure.add_axes((panel.x1 + 0.15 * inch, panel.y0, 0.15 * inch, panel.height))
     bar = figure.colorbar(drawn, cax=place)
     plain_ticks(bar.ax.yaxis, "{:.3g}")
-    negative, positive = shorten_all(table.classes, 12)
-    bar.set_label(f"← {negative}   weight   {positive} →", size=8)
-    return figure
+    bar.set_label(words, size=8)
+
+
+def _tile(axes: Any, image: Floats, caption: str, place: int, across: int, **shading: Any) -> Any:
+    """Draw an image in its cell of a gallery, with the caption below it."""
+    height, width = np.divide(image.shape[:2], max(image.shape[:2]))
+    middle, bottom = (place % across + 0.5) * _CELL_WIDTH, place // across * _CELL_HEIGHT + 1
+    extent = (middle - width / 2, middle + width / 2, bottom, bottom - height)
+    axes.text(middle, bottom + 0.04, caption, ha="center", va="top", size=8)
+    return axes.imshow(image, extent=extent, **shading)
+
+
+def _frame(axes: Any, across: int, down: int) -> None:
+    axes.set(xlim=(0, across * _CELL_WIDTH), ylim=(down * _CELL_HEIGHT, 0), aspect="equal")
+    axes.set_anchor("NW")
+    axes.set_axis_off()
 
 
 def _gallery(
@@ -62,31 +110,30 @@ def _gallery(
     for place, (row, caption) in enumerate(zip(rows, captions, strict=True)):
         shades = (table.x[result.data.rows[row]] - low) / (high - low or 1)
         image = _as_image(np.nan_to_num(shades), table)
-        height, width = np.divide(image.shape[:2], max(image.shape[:2]))
-        middle, bottom = (place % across + 0.5) * _CELL_WIDTH, place // across * _CELL_HEIGHT + 1
-        extent = (middle - width / 2, middle + width / 2, bottom, bottom - height)
         # Matplotlib uses the colour map only for a single channel.
-        axes.imshow(image, cmap="gray_r", vmin=0, vmax=1, extent=extent)
-        axes.text(middle, bottom + 0.04, caption, ha="center", va="top", size=8)
-    axes.set(xlim=(0, across * _CELL_WIDTH), ylim=(down * _CELL_HEIGHT, 0), aspect="equal")
-    axes.set_anchor("NW")
-    axes.set_axis_off()
+        _tile(axes, image, caption, place, across, cmap="gray_r", vmin=0, vmax=1)
+    _frame(axes, across, down)
 
 
 def worst_mistakes(result: Result) -> Figure:
-    examples, learner = result.data.examples, result.spec.learner
+    examples = result.data.examples
     part, rows = list(examples.parts.items())[-1]
     z, y = result.fit.z[rows], examples.y[rows]
-    errors = int((result.model.classes(z) != y).sum())
-    worst = np.argsort((z - learner.cut) * (2.0 * y - 1), kind="stable")[: min(errors, 16) or 8]
+    predicted = result.model.classes(z)
+    errors = int((predicted != y).sum())
+    # Of the rows at a tie, only some are wrong, so the wrong rows are put first.
+    worst = np.lexsort((leads(result, rows), predicted == y))[: min(errors, 16) or 8]
     down = math.ceil(len(worst) / 8)
     figure, (axes,) = panels(size=(7.4, 1.14 * down), margins=(0.15, 0.15, 0.1, 0.4))
     classes = class_names(result.data.table.classes, 13)
-    captions = [f"{classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
+    if not result.model.has_several_classes:
+        captions = [f"{classes[y[i]]}\nz = {z[i]:.3g}" for i in worst]
+        shown = "with their true classes"
+    else:
+        captions = [f"{classes[y[i]]}\n→ {classes[predicted[i]]}" for i in worst]
+        shown = "as true class → predicted class"
     _gallery(axes, result, worst + rows.start, captions, 8, down)
-    axes.set_title(
-        f"The worst of {counted(errors, 'mistake')} on the {part} rows, with their true classes"
-    )
+    axes.set_title(f"The worst of {counted(errors, 'mistake')} on the {part} rows, {shown}")
     if not errors:
         axes.set_title(f"No mistakes on the {part} rows. These are the closest calls")
     return figure

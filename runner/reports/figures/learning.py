@@ -1,39 +1,65 @@
 """How a run learned, and how well."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
 from runner.examples import PARTS
+from runner.model.result_file import Curve
 from runner.reports.figures.canvas import few_ticks, label, panels, plain_ticks, share_axis
 from runner.reports.figures.style import BLUE, COLOURS, DASHES, GREY
-from runner.reports.figures.words import capital, metric_words, shorten_all
+from runner.reports.figures.words import capital, loss_words, metric_words, shorten_all
 
 _LOOKS = {part: {"ls": DASHES[i], "color": COLOURS[i]} for i, part in enumerate(PARTS)}
 
 
 def learning_curves(result: Result) -> Figure:
-    figure, (accuracy, loss) = panels(1, 2)
     curves = result.curve_points()
+    columns = 3 if "squared_error" in curves else 2
+    figure, (accuracy, loss, *others) = panels(1, columns, margins=(0.8, 0.65, 0.55, 0.4))
+    keeps_best = result.spec.learner.training.keep == "best_validation"
     for axes, measure in ((accuracy, "accuracy"), (loss, "loss")):
         for part, look in _LOOKS.items():
-            if curve := curves.get(f"{part}_{measure}"):
-                marker = "o" if len(curve["epochs"]) < 30 else ""
-                axes.plot(curve["epochs"], curve["values"], marker=marker, ms=3, label=part, **look)
-        few_ticks(axes.xaxis, whole=True)
+            if curve := curves.get(f"epoch_{part}_{measure}"):
+                _plot(axes, curve, part, look)
+            elif curve := curves.get(f"{part}_{measure}"):
+                _plot(axes, curve, f"{part}, best weights so far" if keeps_best else part, look)
+        if "best_epoch" in result.metrics and not result.trials:
+            best = int(result.metrics["best_epoch"])
+            axes.axvline(best, color="black", ls=":", lw=1, label=f"best epoch: {best:,}")
     losses = curves["train_loss"]["values"]
     if losses and max(losses) > 1000 * min(losses) > 0:
         loss.set_yscale("log")
     plain_ticks(loss.yaxis)
     share_axis(accuracy, "y")
+    errors = accuracy.secondary_yaxis("right", functions=(_complement, _complement))
+    errors.set_ylabel("error rate")
+    few_ticks(errors.yaxis)
     mean = ", mean of the trials" if result.trials else ""
     if not result.metrics["epochs"]:
         mean = " of the given weights, untrained"
     label(accuracy, f"Accuracy{mean}", "epoch", "share of rows right")
-    label(loss, f"Loss{mean}", "epoch", result.spec.learner.loss.title)
+    title = result.spec.learner.loss.title
+    label(loss, f"Loss{mean}", "epoch", loss_words(title, is_summed=bool(result.fit.neurons)))
     accuracy.legend(loc="lower right")
+    for squared in others:
+        _plot(squared, curves["squared_error"], "train", _LOOKS["train"])
+        squared.set_ylim(bottom=0)
+        label(squared, f"Squared error{mean}", "epoch", "sum of (t - y)² during the epoch")
     return figure
+
+
+def _plot(axes: Any, curve: Curve, name: str, look: dict[str, str]) -> None:
+    marker = "o" if len(curve["epochs"]) < 30 else ""
+    axes.plot(curve["epochs"], curve["values"], marker=marker, ms=3, label=name, **look)
+    few_ticks(axes.xaxis, whole=True)
+
+
+def _complement(share: Any) -> Any:
+    return 1 - share
 
 
 def confusion_matrix(result: Result) -> Figure:

@@ -62,6 +62,8 @@ def figures_of_run(study: Study, heading: str, check: Callable[[], object] | Non
     """A run's figures, with the one that tells most about its data first."""
     table = study.result.data.table
     telling = ["boundary", "learning_curves"]
+    if study.result.model.has_several_classes:
+        telling.insert(1, "confusion_matrix")
     if table.image_shape or table.word_count:
         telling.insert(0, "weights")
     drawings = {drawing.name: drawing for drawing in gallery.for_run(study, heading)}

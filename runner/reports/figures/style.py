@@ -13,6 +13,12 @@ _COLOURS = ("black", RED, GREEN, PURPLE, SKY, ORANGE, BLUE, GREY)
 _DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), ":", (0, (1, 1)), (0, (6, 2)), "-")
 ACTIVATION_LINES = tuple(zip(_COLOURS, _DASHES, strict=True))
 
+# Thirteen colours and eight markers give each of 100 classes a pair of its own.
+_CLASS_COLOURS = (
+    *(*COLOURS[:6], "#000000", "#882255", "#999933"),
+    *("#332288", "#8C510A", "#AA44FF", "#44AA99"),
+)
+
 FONT = "DejaVu Sans"  # it comes with Matplotlib
 
 STYLE: dict[Any, Any] = {
@@ -33,3 +39,17 @@ STYLE: dict[Any, Any] = {
     "image.interpolation": "nearest",
     "pdf.fonttype": 42,
 }
+
+
+def class_colour(place: int) -> str:
+    return _CLASS_COLOURS[place % len(_CLASS_COLOURS)]
+
+
+def class_marker(place: int) -> str:
+    return MARKERS[place % len(MARKERS)]
+
+
+def class_shade(place: int) -> str:
+    """The class's colour mixed with white, for the region where that class wins."""
+    channels = bytes.fromhex(class_colour(place).removeprefix("#"))
+    return "#" + bytes(round(255 - 0.18 * (255 - value)) for value in channels).hex()

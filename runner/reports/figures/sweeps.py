@@ -18,7 +18,10 @@ _MOST_COMPARISONS = 6
 
 def is_class_pairs(summary: Summary) -> bool:
     is_fashion = all(group.settings["dataset"] == "fashion" for group in summary.groups)
-    return is_fashion and summary.dataset_keys == ["dataset.classes"] and len(summary.rankings) > 2
+    if not is_fashion or summary.dataset_keys != ["dataset.classes"]:
+        return False
+    has_only_pairs = all(len(group.settings["dataset.classes"]) == 2 for group in summary.groups)
+    return has_only_pairs and len(summary.rankings) > 2
 
 
 def class_pairs(summary: Summary) -> Figure:

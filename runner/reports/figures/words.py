@@ -30,6 +30,11 @@ def metric_words(metric: str) -> str:
     return metric
 
 
+def loss_words(title: str, is_summed: bool) -> str:
+    """Where each class learns against the rest, the loss is a sum over the neurons."""
+    return f"{title}, summed" if is_summed else title
+
+
 def key_words(key: str) -> str:
     """`learning rate` for `training.learning_rate`."""
     return short_key(key).replace("_", " ")
