@@ -15,7 +15,7 @@ def confusion(predicted: Labels, y: Labels, classes: int = 2) -> Indices:
 
 
 def classification_metrics(
-    z: Floats, predicted: Labels, y: Labels, classes: tuple[str, ...] = ("0", "1")
+    scores: Floats, predicted: Labels, y: Labels, classes: tuple[str, ...] = ("0", "1")
 ) -> dict[str, float]:
     """A ratio with nothing below it is 0. ROC AUC needs rows on both sides, or it is left out.
 
@@ -35,7 +35,7 @@ def classification_metrics(
         "error": (len(y) - sum(right)) / len(y),
     }
     if rivalled := [k for k in scored if 0 < actual[k] < len(y)]:
-        columns = z.T if z.ndim == 2 else {1: z}
+        columns = scores.T if scores.ndim == 2 else {1: scores}
         metrics["roc_auc"] = fmean(roc_auc(columns[k], (y == k).view(np.uint8)) for k in rivalled)
     for name, hits, rows in zip(recall_names(classes), right, actual, strict=True):
         if rows:

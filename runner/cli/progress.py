@@ -21,6 +21,7 @@ from runner.reports.layout import Layout
 from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import MOST_LINES
 from runner.reports.tables import TextTable
+from runner.reports.weights import layer_tables
 from runner.runs.expecting import Check
 from runner.runs.store_writer import StoreWriter
 from runner.runs.sweep import dry_run, run_sweep
@@ -111,7 +112,7 @@ class _RunPrinter(_Printer):
                 show(runs.trace_table(result))
                 tell("")
             tell(*runs.result_lines(result), hang=len("weights  "))
-            for table in score_tables(result, _asked_for(sweep.plan)):
+            for table in layer_tables(result) + score_tables(result, _asked_for(sweep.plan)):
                 tell("")
                 show(table)
 

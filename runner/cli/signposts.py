@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from runner.errors import without_credentials
-from runner.reports.runs import MOST_WEIGHTS
+from runner.reports.weights import MOST_WEIGHTS
 from runner.runs.store_writer import StoreWriter
 from runner.runs.tasks import Sweep
 
@@ -17,7 +17,7 @@ def where_to_look(sweep: Sweep, store: StoreWriter) -> list[str]:
     option = f" --uri {shlex.quote(without_credentials(uri))}" if uri else ""
     place = _short(location.database) if location.database else str(location)
     lines = [f"Logged {'sweep' if plan.is_sweep else 'run'} {run_id} to {place}."]
-    if not plan.is_sweep and len(sweep.results[sweep.runs[0]].fit.weights) > MOST_WEIGHTS:
+    if not plan.is_sweep and len(sweep.results[sweep.runs[0]].data.features) > MOST_WEIGHTS:
         lines.append(f"The weights are in {_result_file(store, run_id)}")
     lines.append(
         f"For the figures, run `neuron report {run_id[:8]}{option}` or `neuron ui{option}`."

@@ -17,7 +17,7 @@ from runner.model.new_rows import read_rows
 from runner.model.prediction import Predictor
 from runner.model.result_file import ResultFile
 from runner.names import PART_METRICS, counted, output_names
-from runner.neurons.fast.parts import accuracy_and_loss
+from runner.neurons.fast.parts import accuracy_and_loss, class_scores
 from runner.reports.builder import save
 from runner.reports.layout import Layout, on_two_lines
 from runner.reports.tables import TextTable
@@ -61,7 +61,8 @@ def predict(arguments: argparse.Namespace) -> int:
         z, y = z[known], rows.y[known]
         accuracy, loss = accuracy_and_loss(predictor.learner, z, y, predictor.spec.seed)
         found = {"accuracy": accuracy, "loss": loss}
-        found |= classification_metrics(z, classes[known], y, predictor.classes)
+        scores = class_scores(predictor.learner, z)
+        found |= classification_metrics(scores, classes[known], y, predictor.classes)
         table = TextTable(["rows", *PART_METRICS], [[len(y), *map(found.get, PART_METRICS)]])
         table.layout = Layout(headings={"majority_baseline": on_two_lines("majority_baseline")})
         if arguments.metrics:

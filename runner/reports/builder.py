@@ -19,6 +19,7 @@ from runner.reports.folders import folder_names
 from runner.reports.page import Section, answer_of, render_page, replay_of
 from runner.reports.side_by_side import side_by_side_table
 from runner.reports.tables import TextTable, for_markdown
+from runner.reports.weights import layer_tables
 
 if TYPE_CHECKING:
     from runner.reports.figures.canvas import Drawing
@@ -232,6 +233,7 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
     )
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
     section.facts, section.tables = runs.result_lines(result), runs.metrics_tables(result)
+    section.tables += layer_tables(result)
     if found.comparison is not None:
         outputs = runs.outputs_table(found.comparison)
         title = "The same weights under every activation"

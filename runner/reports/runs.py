@@ -15,14 +15,14 @@ from runner.analysis.study import Study
 from runner.config.spec import RunSpec
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import Data
-from runner.examples import PARTS, Floats
+from runner.examples import PARTS
 from runner.names import PART_METRICS, STATISTICS, counted, listed, recall_names
 from runner.reports.layout import Layout, on_two_lines
 from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import interval_note, spread_text
-from runner.reports.tables import TextTable, number_text
+from runner.reports.tables import TextTable
+from runner.reports.weights import weight_lines
 
-MOST_WEIGHTS = 12
 FURTHER_METRICS = ("train_loss_with_penalty", "best_epoch", "last_mistake_row")
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
@@ -63,7 +63,7 @@ def reading_lines(spec: RunSpec, data: Data) -> list[str]:
 
 def result_lines(result: Result) -> list[str]:
     """How training ended, and the weights."""
-    fit, transform = result.fit, result.data.transform
+    fit = result.fit
     if result.trials:
         count, share = len(result.trials["trial"]), result.metrics["converged"]
         outcome = f"{result.outcome} in {counted(count, 'trial')}; {percent(share)} converged"
@@ -71,60 +71,7 @@ def result_lines(result: Result) -> list[str]:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
 
-    lines = [f"outcome  {outcome}", *_weight_lines(result)]
-    if transform.is_scaling and len(result.data.features) <= MOST_WEIGHTS:
-        with np.errstate(all="ignore"):
-            raw = transform.unscaled(fit.layer)
-        if np.isfinite(raw).all():
-            lines += _neuron_lines("raw", result.data, raw, 6, " (in the inputs' own units)")
-    return lines
-
-
-def _weight_lines(result: Result) -> list[str]:
-    fit, data, learner = result.fit, result.data, result.spec.learner
-    digits = 15 if fit.exact and learner.training.keep != "average" else 7
-    if digits == 7 and data.transform.is_scaling:
-        digits = 4  # nobody checks these by hand
-    threshold = ""
-    if learner.activation.get("threshold") is not None:
-        threshold = f", with a threshold of {number_text(learner.threshold, 15)}"
-    count, remark = len(data.features), _weights_remark(result)
-
-    if len(fit.layer) > 1 and count > MOST_WEIGHTS:
-        return [f"weights  {count:,} for each neuron, too many to list{remark}{threshold}"]
-    if len(fit.layer) > 1:
-        return _neuron_lines("weights", data, fit.layer, digits, remark + threshold)
-    weights = f"{count:,} of them, too many to list"
-    if count <= MOST_WEIGHTS:
-        weights = _named(data.features, fit.weights, digits)
-    return [f"weights  {weights}{remark}", f"bias     {number_text(fit.bias, digits)}{threshold}"]
-
-
-def _weights_remark(result: Result) -> str:
-    transform, remarks = result.data.transform, []
-    if transform.divide_by:
-        remarks.append(f"for inputs divided by {number_text(transform.divide_by, 15)}")
-    elif transform.is_scaling:
-        remarks.append(f"for {result.spec.dataset.scale}-scaled inputs")
-    if result.trials:
-        remarks.append(
-            "from all the training rows" if result.spec.folds else "from the first trial"
-        )
-    return f" ({'; '.join(remarks)})" if remarks else ""
-
-
-def _neuron_lines(title: str, data: Data, layer: Floats, digits: int, remark: str) -> list[str]:
-    """A line for each neuron's weights and bias. The title leads the first, the remark ends all."""
-    lines = [_named((*data.features, "bias"), neuron, digits) for neuron in layer]
-    if len(layer) > 1:
-        lines = [f"{label}: {line}" for label, line in zip(data.table.classes, lines, strict=True)]
-    lines[-1] += remark
-    return [f"{title if place == 0 else '':9}{line}" for place, line in enumerate(lines)]
-
-
-def _named(names: Sequence[str], numbers: Floats, digits: int) -> str:
-    pairs = zip(names, numbers.tolist(), strict=True)
-    return ", ".join(f"{name} = {number_text(number, digits)}" for name, number in pairs)
+    return [f"outcome  {outcome}", *weight_lines(result)]
 
 
 def metrics_tables(result: Result) -> list[TextTable]:

@@ -178,6 +178,10 @@ def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedCo
     if ranking.winner is None:
         return f"Best on {ranking.dataset}: none, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
+    if ranking.winner.settings.get("retrained"):
+        tested = ranking.winner.mean("test_accuracy")
+        test = "" if tested is None else f", and test_accuracy {number_text(tested)}"
+        return f"On {ranking.dataset}: {reason}{test}."
     if len(ranking.groups) == 1:
         return f"On {ranking.dataset}, only one setting was tried ({reason})."
     if ranking.won_by_epochs:

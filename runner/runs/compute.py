@@ -19,6 +19,7 @@ from runner.errors import BadInput
 from runner.examples import Floats
 from runner.model.prediction import model_of
 from runner.names import HELD_OUT, PART_METRICS, TRIAL_METRICS, counted, listed
+from runner.neurons.fast.parts import class_scores
 from runner.neurons.fitting import Fit, fit
 from runner.neurons.problem import Stop
 from runner.neurons.specs import Learner
@@ -152,12 +153,13 @@ def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:
     }
     z, y = fitted.z, data.examples.y
     predicted = model_of(spec.learner, fitted.layer).classes(z)
+    scores = class_scores(spec.learner, z)
     for part, rows in data.examples.parts.items():
         for name in (f"{part}_accuracy", f"{part}_loss"):
             if math.isfinite(value := float(fitted.curves[name][-1])):
                 metrics[name] = value
         for name, value in classification_metrics(
-            z[rows], predicted[rows], y[rows], data.table.classes
+            scores[rows], predicted[rows], y[rows], data.table.classes
         ).items():
             metrics[f"{part}_{name}"] = value
 

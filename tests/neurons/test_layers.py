@@ -108,7 +108,8 @@ def test_metrics_are_macro_averages():
     )
     recalls = [found.metrics[f"train_class_{k}_recall"] for k in range(3)]
     assert recalls == list(metrics.recall_score(Y, predicted, average=None))
-    assert found.metrics["train_roc_auc"] == pytest.approx(metrics.roc_auc_score(np.eye(3)[Y], z))
+    area = metrics.roc_auc_score(Y, special.softmax(z, axis=1), multi_class="ovr")
+    assert found.metrics["train_roc_auc"] == pytest.approx(area)
     assert found.metrics["train_error"] == np.mean(predicted != Y)
 
 

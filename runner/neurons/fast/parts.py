@@ -185,6 +185,20 @@ def layer_outputs(learner: Learner, z: Floats) -> Floats:
     return found.reshape(z.shape)
 
 
+def class_scores(learner: Learner, z: Floats) -> Floats:
+    """How strongly each row is put in each class, as a ROC curve ranks the rows.
+
+    In a layer that learns as a whole, a z means nothing until it is set against the others.
+    """
+    if z.ndim == 1 or not learner.is_joint:
+        return z
+    if not learner.is_step:
+        return layer_outputs(learner, z)
+    second, best = np.hsplit(np.sort(z, axis=1)[:, -2:], 2)
+    best_rival = np.where(z == best, second, best)
+    return z - best_rival
+
+
 def loss_and_derivatives(learner: Learner, z: Floats, t: Floats) -> Floats:
     """Each row's loss, error and curvature, as three rows."""
     found, loss = np.empty((3, len(z))), learner.loss
