@@ -57,7 +57,10 @@ def layer_sentences(case: "_Case") -> list[str]:
         changes += remedies.for_wrong_rows(case.result, is_stuck=False)
     remedy = case.refits.best(changes, max(min(case.errors, guess_errors) - 1, 0))
     advice = case.advice(remedy) if remedy and remedy.errors is not None else ""
-    return [_ending(case), f"{mix_up}.", _lines_against_rest(case, mistakes), baseline, advice]
+    lines = _lines_against_rest(
+        case, mistakes, is_no_obstacle=case.learner.is_joint and not is_hopeless
+    )
+    return [_ending(case), f"{mix_up}.", lines, baseline, advice]
 
 
 def _classes(case: "_Case", places: list[int], last_word: str = "and") -> str:
@@ -108,7 +111,7 @@ def _has_no_line_between(examples: Examples, one: int, other: int) -> bool:
     return isinstance(find_witness(pair), Witness)
 
 
-def _lines_against_rest(case: "_Case", mistakes: Indices) -> str:
+def _lines_against_rest(case: "_Case", mistakes: Indices, is_no_obstacle: bool) -> str:
     """Name the classes that no line sets apart. Those in the most mistakes are checked first."""
     involved = mistakes.sum(axis=0) + mistakes.sum(axis=1)
     doubtful = [k for k in np.argsort(-involved, kind="stable").tolist() if not _is_apart(case, k)]
@@ -121,7 +124,7 @@ def _lines_against_rest(case: "_Case", mistakes: Indices) -> str:
     sentence = f"No line separates {_classes(case, without, 'or')} from the rest"
     if unchecked:
         sentence += f" ({unchecked} of the other classes would be too slow to check)"
-    if case.learner.is_joint:
+    if is_no_obstacle:
         sentence += ", but a layer that learns as a whole needs no such line"
     return f"{sentence}."
 

@@ -26,7 +26,7 @@ def learning_curves(result: Result) -> Figure:
             if curve := curves.get(f"epoch_{part}_{measure}"):
                 _plot(axes, curve, part, look)
             elif curve := curves.get(f"{part}_{measure}"):
-                _plot(axes, curve, f"{part}, best weights so far" if keeps_best else part, look)
+                _plot(axes, curve, f"{part}, best so far" if keeps_best else part, look)
         if "best_epoch" in result.metrics and not result.trials:
             best = int(result.metrics["best_epoch"])
             axes.axvline(best, color="black", ls=":", lw=1, label=f"best epoch: {best:,}")

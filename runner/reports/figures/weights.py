@@ -42,7 +42,9 @@ def _scatter(axes: Any, result: Result, plane: Plane, scale: float = 1) -> None:
         axes.scatter(*points.T, scale * size, alpha=alpha, label=name, zorder=3, **style)
         if len(names) > _MOST_IN_LEGEND and len(points) and scale == 1:
             middle = np.median(points, axis=0)
-            axes.text(*middle, name, size=6, ha="center", zorder=4, clip_on=True)
+            axes.text(
+                *middle, name.removeprefix("class "), size=6, ha="center", zorder=4, clip_on=True
+            )
     axes.set(xlim=plane.limits[0], ylim=plane.limits[1])
 
 
