@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from runner.config.folders import CHOICES, members, search_path
 from runner.errors import BadInput
+from runner.reports.layout import WIDTH
 from runner.reports.tables import FORMATS
 
 # Each command's function, which is imported only when it is called, and its job.
@@ -25,8 +26,8 @@ COMMANDS = {
 }
 _RUN = "a run's id, the start of one, or `last`"
 _EXAMPLES = """examples:
-  neuron run                                    a perceptron learns AND
-  neuron run dataset=xor training.trace=true    each step, as when worked by hand
+  neuron run                                  a perceptron learns AND
+  neuron run dataset=xor training.trace=true  each step, as when worked by hand
   neuron run -m neuron=perceptron,sigmoid dataset=spam 'seed=range(5)'
   neuron run -m experiment=lectures
 """
@@ -43,7 +44,7 @@ class _Parser(argparse.ArgumentParser):
         lines = [super().format_help(), _EXAMPLES, heading]
         for group in CHOICES:
             names, label = " ".join(members(group, search_path())), f"  {group}=".ljust(15)
-            lines += textwrap.wrap(names, 96, initial_indent=label, subsequent_indent=" " * 15)
+            lines += textwrap.wrap(names, WIDTH, initial_indent=label, subsequent_indent=" " * 15)
         return "\n".join(lines) + "\n"
 
 
@@ -115,6 +116,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     add("run", metavar="RUN", help=f"{_RUN}; or a bundle. A sweep stands for its winner")
     add("files", nargs="+", type=Path, metavar="FILE", help="tables, e-mails, images, or folders")
     add("--metrics", action="store_true", help="only the metrics, from the labels in FILE")
+    add("--bare", action="store_true", help="only the classes, one on each line, with no header")
     add("--header", choices=("true", "false"), help="as dataset.header")
     add("--decimal", choices=("point", "comma"), help="as dataset.decimal")
     add("--sheet", metavar="NAME", help="as dataset.sheet")
@@ -141,6 +143,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         commands[name].add_argument("--format", choices=FORMATS, default="table")
 
     add = commands["ui"].add_argument
+    add("run", nargs="?", metavar="RUN", help=f"{_RUN}; default: the latest sweep or single runs")
     add("--port", type=int, help="default: 5000, or a free one if that is taken")
     add("--no-browser", action="store_true", help="only print the address")
 

@@ -8,12 +8,15 @@ from functools import partial
 from runner.analysis.head_to_head import head_to_head
 from runner.analysis.queries import column_for, matching, ordered, picks_by_result
 from runner.analysis.summary import Summary
-from runner.cli.common import opened, say, show
+from runner.cli.common import opened, print_answer
+from runner.cli.terminal import say, show
 from runner.config.spec import all_settings
 from runner.errors import BadInput, Failure, without_credentials
-from runner.reports.summaries import closing_lines, summary_table
-from runner.tracking import artifacts, reading, selecting
-from runner.tracking.server import runs_page, serve
+from runner.reports.brief import sweep_table
+from runner.reports.summaries import summary_table
+from runner.runs.opening import links_for
+from runner.tracking import artifacts, selecting
+from runner.tracking.server import serve
 
 
 def compare(arguments: argparse.Namespace) -> int:
@@ -47,31 +50,35 @@ def compare(arguments: argparse.Namespace) -> int:
         if arguments.sort:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
-        show(summary_table(summary, arguments.format, groups, extra), arguments.format)
+        if arguments.format == "table":
+            # Only analysis=all measures the flips of a sweep's other runs, beside its winners'.
+            wants_flips = bool(selection.command) and len(runs) > len(summary.winners) > 0
+            show(sweep_table(summary, groups, extra, wants_flips))
+        else:
+            show(summary_table(summary, arguments.format, groups, extra), arguments.format)
         try:
             comparisons = head_to_head(summary, partial(artifacts.read_trials, location))
         except artifacts.Lost as reason:
             comparisons = []
             say(f"Head to head is left out. {reason}")
-    lines = closing_lines(summary, comparisons) if len(summary.runs) > 1 or view.shortfall else []
-    if lines and arguments.format == "table":
-        print("", *lines, sep="\n")
-    else:
-        say(*lines)
+    if len(summary.runs) > 1 or view.shortfall:
+        print_answer(summary, comparisons, arguments.format)
     return 0
 
 
 def ui(arguments: argparse.Namespace) -> int:
     with opened(arguments.uri) as location:
-        experiment = reading.latest_experiment(location)
+        links = links_for(location, arguments.run)
 
     def open_page(address: str) -> None:
-        print(runs_page(address, experiment))
+        print(f"{address}/{links.first}", flush=True)
+        say(*(f"{about}: {address}/{link}" for about, link in links.others.items()))
         if not arguments.no_browser:
-            webbrowser.open(runs_page(address, experiment))
+            webbrowser.open(f"{address}/{links.first}")
 
     if location.database is None:
         open_page(without_credentials(location.uri))
+        say("If the UI turns to its GenAI mode, click Model training. It remembers that.")
         return 0
     say(f"Starting the MLflow UI for {location}. Ctrl-C stops it.")
     try:

@@ -13,12 +13,21 @@ from runner.config.defaults import Config, merged, nested, section
 from runner.config.folders import CHOICES, GROUPS
 from runner.config.from_data import DataDefaults
 from runner.config.grid import Grid
-from runner.config.params import as_text, describe
+from runner.config.params import as_text, describe, flatten
 from runner.config.spec import Options, RunSpec, all_settings
 from runner.errors import Inapplicable
 from runner.settings import AUTO, settings_of
 
-PER_COMMAND = ("tracking", "search", "expect", "free", "variants", "hydra", *settings_of(Options))
+PER_COMMAND = (
+    "tracking",
+    "search",
+    "expect",
+    "free",
+    "variants",
+    "retrain",
+    "hydra",
+    *settings_of(Options),
+)
 Point = Mapping[str, Any]
 
 
@@ -30,14 +39,12 @@ class Job:
 
     def as_written(self) -> Config:
         """Return only what someone set, so that the other defaults can follow further choices."""
-        whole = self.spec.as_config()
+        values = flatten(self.spec)
         named = self.picked | {key for key in self.chosen if key != "neuron"}  # that always is
-        config: Config = {g: {"name": whole[g]["name"]} for g in GROUPS if g in named}
+        config: Config = {g: {"name": values[f"{g}.name"]} for g in GROUPS if g in named}
         for key in self.chosen:
-            name, _, setting = key.partition(".")
             if key not in GROUPS:
-                value = whole[name][setting] if setting else whole[name]
-                config = merged(config, nested(key, value))
+                config = merged(config, nested(key, values.get(key)))
         return config
 
 
@@ -67,6 +74,7 @@ class JobMaker:
     def __init__(self, composer: Composer, data: DataDefaults, telling: set[str]) -> None:
         """`telling` has the keys that name a point which is left out."""
         self.composer, self.data, self.telling = composer, data, telling
+        self.points: dict[RunSpec, Point] | None = None  # kept only if a winner is to be retrained
         self._for_any_seed: dict[str, Job] = {}
 
     def jobs(self, grids: list[Grid]) -> tuple[list[Job], list[tuple[str, str]]]:
@@ -77,6 +85,8 @@ class JobMaker:
             try:
                 job = self._job(point)
                 found.setdefault(job.spec, job)
+                if self.points is not None:
+                    self.points.setdefault(job.spec, point)
             except Inapplicable as reason:
                 texts = {key: as_text(value) for key, value in point.items() if key in self.telling}
                 left_out.append((describe(texts, texts), str(reason)))
@@ -126,10 +136,15 @@ def _chosen(config: Config, composed: Config, spec: RunSpec) -> tuple[str, ...]:
             keys.append(name)
         layers = shipped[name], section(composed, name), section(config, name)
         for key, value in values.items():
-            if key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
+            if key == "params":  # with those of the user's files that the command unsets
+                in_files = layers[1].get(key) if isinstance(layers[1].get(key), dict) else {}
+                keys += [f"{name}.params.{one}" for one in merged(in_files, value or {})]
+            elif key not in ("name", "label") and is_chosen(value, *[c.get(key) for c in layers]):
                 keys.append(f"{name}.{key}")
     # What follows from the rows does so anywhere, and differently for each seed.
     followed = (
         (*spec.from_rows, "from_rows") if spec.from_rows and not config.get("from_rows") else ()
     )
+    if spec.folds and not config.get("folds"):  # they follow from dataset.fold_paths
+        followed += ("folds",)
     return tuple(key for key in keys if key not in followed)

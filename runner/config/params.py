@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from runner.config.defaults import dotted
 from runner.config.folders import GROUPS
 from runner.config.spec import RunSpec
 from runner.datasets.logic import GATES, TWO_INPUT_FUNCTIONS
@@ -14,6 +15,7 @@ from runner.user_code import is_given
 
 Settings = dict[str, Any]  # by dotted key, each value in its own type
 Params = dict[str, str]  # the same, as text
+VARIANT_KEYS = ("variant", "retrained")
 _LONGEST_PARAM = 500
 # These prepare a dataset, so their values compete. Other dataset settings make another dataset.
 CHOICE_OF_INPUTS = [f"dataset.{k}" for k in ("encoding", "features", "exclude", "text")]
@@ -42,13 +44,7 @@ def as_text(value: Any, quoted: bool = False) -> str:
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
     """Every value of a spec, by its dotted key."""
-    flat: dict[str, Any] = {}
-    for name, section in spec.as_config().items():
-        if isinstance(section, dict):
-            flat |= {f"{name}.{key}": value for key, value in section.items()}
-        else:
-            flat[name] = section
-    return flat
+    return dict(dotted(spec.as_config()))
 
 
 def settings_in(spec: RunSpec) -> Settings:
@@ -82,7 +78,8 @@ def is_number(value: Any) -> bool:
 
 
 def names_dataset(key: str) -> bool:
-    return key.partition(".")[0] == "dataset" and key not in _PREPARATION
+    """Whether runs that differ in this setting each get a winner, as two variants do."""
+    return key in VARIANT_KEYS or (key.partition(".")[0] == "dataset" and key not in _PREPARATION)
 
 
 def short_key(key: str, among: Iterable[str] = ()) -> str:
@@ -96,25 +93,39 @@ def shown_value(settings: Mapping[str, Any], key: str) -> str:
     value = settings.get(key)
     if key == "dataset" and value in GATES:
         return str(value).upper()
-    if key in GROUPS and value in ("file", "custom"):
-        path = settings.get(f"{key}.path") or settings.get(f"{key}.file")
-        return PurePosixPath(path).name if path else str(value)
+    if path_key := file_key(settings, key):
+        return PurePosixPath(settings[path_key]).name
+    if key == "retrained" and value:
+        return key
     if key == "dataset" and value == "arrays":
         return "your data"
-    if key == "dataset.function" and settings.get("dataset.n_inputs") == 2:
-        return TWO_INPUT_FUNCTIONS[settings[key]]
+    if key == "dataset.function" and settings.get("dataset.n_inputs") == 2 and value is not None:
+        return TWO_INPUT_FUNCTIONS[value]
     return as_text(value)
 
 
+def file_key(settings: Mapping[str, Any], group: str) -> str | None:
+    """The setting with the user's own file, if a group such as `dataset=file` stands for one."""
+    if group not in GROUPS or settings.get(group) not in ("file", "custom"):
+        return None
+    return next((key for key in (f"{group}.path", f"{group}.file") if settings.get(key)), None)
+
+
 def describe(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
-    """Name a run by some of its settings: `and, perceptron, learning_rate=0.1`."""
+    """Name a run by some of its settings: `AND, perceptron, learning_rate=0.1`."""
     keys = [key for key in keys if key in settings]
     words = []
     for key in keys:
-        word = as_text(settings[key])
-        if key not in GROUPS:
+        group = key.partition(".")[0]
+        own_file = file_key(settings, group)
+        if own_file and own_file in keys and key in (group, own_file):
+            words.append(settings[own_file])  # with its folder, which may be all that differs
+            continue
+        word = shown_value(settings, key)
+        is_name = key in (*GROUPS, "variant") or word != as_text(settings[key])
+        if not is_name:
             word = f"{short_key(key, keys)}={word}"
-        words.append(word if len(word) < 70 else word[:66] + "...")
+        words.append(word if is_name or len(word) < 70 else word[:66] + "...")
     return ", ".join(dict.fromkeys(words))
 
 
@@ -122,6 +133,6 @@ def command_for(spec: RunSpec, chosen: Iterable[str]) -> str:
     values = flatten(spec)
     words = ["neuron", "run"]
     for key in dict.fromkeys(("dataset", "neuron", *chosen)):
-        value = values[f"{key}.name" if key in GROUPS else key]
+        value = values.get(f"{key}.name" if key in GROUPS else key)  # a param may be unset
         words.append(f"{key}={as_text(value, quoted=True)}")
     return shlex.join(words)

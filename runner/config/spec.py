@@ -7,7 +7,7 @@ from typing import Any
 
 from runner.config.defaults import Config, decide, defaults_for, dotted, section, shipped
 from runner.config.folders import CHOICES, ROOT
-from runner.config.suggestions import COUNTERPARTS, advice_for
+from runner.config.suggestions import COUNTERPARTS, advice_for, why_absent
 from runner.datasets import DATASETS, DatasetSpec
 from runner.datasets.base import TableSpec
 from runner.errors import BadInput, Inapplicable, nearest
@@ -18,11 +18,14 @@ from runner.neurons.specs import ActivationSpec, Learner, NeuronSpec, TrainingSp
 from runner.settings import (
     FLAG,
     NULL,
+    PARAM,
     TEXT,
     Allowed,
     Named,
     Setting,
+    as_configured,
     checked,
+    is_param,
     list_of,
     one_of,
     setting,
@@ -46,6 +49,10 @@ class RunSpec:
     folds: int | None = setting(
         NULL | whole(2, 1000), "stratified cross-validation on the training rows"
     )
+    variant: str | None = setting(NULL | TEXT, "the name of the run's variant; set by its `name`")
+    retrained: bool | None = setting(
+        NULL | FLAG, "whether the run is a winner that was trained again; set for you"
+    )
     from_rows: tuple[str, ...] | None = setting(
         NULL | list_of(one_of(RATE, EPOCHS, BIAS), f"a list of {RATE}, {EPOCHS} and {BIAS}"),
         "the defaults that each trial and fold takes from its own training rows; set for you",
@@ -54,10 +61,11 @@ class RunSpec:
     def as_config(self) -> Config:
         learner = self.learner
         activation = dict.fromkeys(section_settings()["activation"]) | values_of(learner.activation)
+        activation |= {key: as_configured(value) for key, value in learner.activation.settings}
         return {
             "dataset": values_of(self.dataset),
             "neuron": values_of(learner.neuron),
-            "activation": activation | dict(learner.activation.settings),
+            "activation": activation,
             "training": values_of(learner.training),
         } | values_of(self)
 
@@ -110,7 +118,7 @@ class Options:
     )
 
 
-_OTHER_KEYS = (*CHOICES, "tracking", "search", "variants", "expect", "free")
+_OTHER_KEYS = (*CHOICES, "tracking", "search", "variants", "retrain", "expect", "free")
 
 
 @functools.cache
@@ -143,8 +151,20 @@ def all_settings() -> dict[str, Setting]:
     return dict(dotted(section_settings())) | settings_of(RunSpec) | settings_of(Options)
 
 
+def find_setting(key: str) -> Setting | None:
+    """Look a key up. A user's function may have params of any name."""
+    return PARAM if is_param(key) else all_settings().get(key)
+
+
 def path_keys() -> list[str]:
     return [key for key, declared in all_settings().items() if declared.allowed.is_path]
+
+
+def paths_in(value: Any) -> list[Any]:
+    """List the paths in the value of a path key, which may be null, one path or several."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [] if value is None else [value]
 
 
 def unknown_key(key: str) -> BadInput:
@@ -166,13 +186,16 @@ def _checked_section(config: Config, name: str) -> Any:
         values = {key: value for key, value in values.items() if key != "usual"}
     for key in (key for key in values if key not in declared):
         if key not in section_settings()[name]:
-            raise unknown_key(f"{name}.{key}")
+            unknown = unknown_key(f"{name}.{key}")
+            if values.get("name") == "custom":
+                raise BadInput(f"{unknown} An argument of your function is {name}.params.{key}.")
+            raise unknown
         if values[key] is not None:
             users = [member for member, own in member_settings(name).items() if key in own]
             remedy = f"Remove it, or use {name}={' or '.join(users)}."
-            other, example = COUNTERPARTS.get(key, ("", ""))
-            if other in declared:
-                remedy = f"In its place, write for example {name}.{other}={example}."
+            for other, example in COUNTERPARTS.get(key, {}).items():
+                if other in declared:
+                    remedy = f"In its place, write for example {name}.{other}={example}."
             raise Inapplicable(f"{name}.{key} does not apply to {name}={values['name']}. {remedy}")
     return checked(declared, f"{name}.", values)
 
@@ -192,7 +215,8 @@ def spec_of(config: Config) -> RunSpec:
     """Make the spec for a config whose defaults are decided."""
     for key in config:
         if key not in all_settings() and key not in _OTHER_KEYS:
-            raise unknown_key(str(key))
+            inner = [full for full, _ in dotted({key: config[key]}) if why_absent(full)]
+            raise unknown_key(inner[0] if inner else str(key))
     # Bad values are reported before settings that merely do not go together.
     training = TrainingSpec(**_checked_section(config, "training"))
     top = checked(settings_of(RunSpec), "", config)
@@ -200,6 +224,8 @@ def spec_of(config: Config) -> RunSpec:
     own = _checked_section(config, "activation")
     activation = ActivationSpec(own.pop("name"), own.pop("label"), tuple(own.items()))
     dataset = DATASETS[config["dataset"]["name"]](**_checked_section(config, "dataset")).checked()
+    dataset.check_removal()
+    top["folds"] = dataset.folds_for(top["folds"])
     learner, defaults = Learner(neuron, activation, training), defaults_for(config)
 
     def is_set(key: str) -> bool:
@@ -213,10 +239,12 @@ def spec_of(config: Config) -> RunSpec:
     if training.random == "numpy" and top["seed"] >= 2**32:
         raise Inapplicable("training.random=numpy takes a seed below 4,294,967,296. Lower it.")
     if top["folds"] and (training.keep == "best_validation" or training.patience):
+        remedy = "dataset.fold_paths=null" if getattr(dataset, "fold_paths", None) else "folds=null"
+        if not getattr(dataset, "validation_path", None):
+            remedy += " dataset.validation_fraction=0.2"
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "
-            "that score a fold would also choose its weights. "
-            "Add folds=null dataset.validation_fraction=0.2."
+            f"that score a fold would also choose its weights. Add {remedy}."
         )
     return RunSpec(dataset, learner, **top)
 

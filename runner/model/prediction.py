@@ -82,6 +82,9 @@ class Predictor:
             "is_joint": learner.is_joint,
             "k": learner.k,
             "own_activation": self._activation_source if is_file else None,
+            "own_params": learner.activation.params.arguments()
+            if learner.activation.params
+            else {},
         }
 
     def respond(self, x: Inputs, divisor: int = 1) -> tuple[Floats, Floats, Labels]:

@@ -19,6 +19,7 @@ from runner.reports.folders import folder_names
 from runner.reports.page import Section, answer_of, render_page, replay_of
 from runner.reports.side_by_side import side_by_side_table
 from runner.reports.tables import TextTable, for_markdown
+from runner.reports.weights import layer_tables
 
 if TYPE_CHECKING:
     from runner.reports.figures.canvas import Drawing
@@ -39,7 +40,7 @@ def runs_to_study(selection: Selection, draw_rivalled: bool = True) -> dict[Fini
     studied = {}
     for ranking in summary.rankings:
         if ranking.winner and ranking in hardest:
-            had_rival = len(ranking.groups) > 1
+            had_rival = len(ranking.groups) > 1 or "variant" in ranking.winner.settings
             studied[ranking.winner.first] = ranking is hardest[0] or (draw_rivalled and had_rival)
     for groups in best_of_each_kind(summary).values():
         for group in groups:
@@ -231,7 +232,8 @@ def _run_section(run: FinishedRun, found: Study, is_drawn: bool) -> Section:
         run.name, command_for(result.spec, run.chosen), [answer_of(result)], paragraphs
     )
     section.findings = [line for line in (found.diagnosis, runs.correction_line(found)) if line]
-    section.facts, section.tables = runs.result_lines(result), [runs.metrics_table(result)]
+    section.facts, section.tables = runs.result_lines(result), runs.metrics_tables(result)
+    section.tables += layer_tables(result)
     if found.comparison is not None:
         outputs = runs.outputs_table(found.comparison)
         title = "The same weights under every activation"

@@ -1,6 +1,6 @@
 """One run in words and tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,15 @@ from runner.analysis.study import Study
 from runner.config.spec import RunSpec
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import Data
-from runner.names import PART_METRICS, STATISTICS, counted
+from runner.examples import PARTS
+from runner.names import PART_METRICS, STATISTICS, counted, listed, recall_names
+from runner.reports.layout import Layout, on_two_lines
 from runner.reports.preparation import preparation_lines
 from runner.reports.summaries import interval_note, spread_text
-from runner.reports.tables import TextTable, number_text
+from runner.reports.tables import TextTable
+from runner.reports.weights import weight_lines
 
-_MOST_WEIGHTS = 12
+FURTHER_METRICS = ("train_loss_with_penalty", "best_epoch", "last_mistake_row")
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
     *("mean_output_change", "max_output_change", "flipped_share", "flipped", "flipped_were_right"),
@@ -35,64 +38,95 @@ def data_lines(spec: RunSpec, data: Data, chosen: Collection[str]) -> list[str]:
 
 def reading_lines(spec: RunSpec, data: Data) -> list[str]:
     """What was read, for the user to check."""
-    examples, (negative, positive, *_) = data.examples, data.table.classes
+    examples, classes = data.examples, data.table.classes
     sizes = ", ".join(f"{r.stop - r.start:,} {part}" for part, r in examples.parts.items())
-    share = float(examples.y[: examples.ends[0]].mean())
+    counts = np.bincount(examples.y[: examples.ends[0]])
+    sides = f"The positive class is {classes[1]}, against {classes[0]}"
+    if len(classes) > 2:
+        sides = f"Each of the {len(classes)} classes ({listed(classes)}) gets a neuron"
     lines = [
         f"{counted(len(examples.y), 'row')} ({sizes}), {counted(len(data.features), 'feature')}. "
-        f"The positive class is {positive}, against {negative}; the majority baseline is "
-        f"{percent(max(share, 1 - share))}.",
+        f"{sides}; the majority baseline is {percent(counts.max() / counts.sum())}.",
         *data.table.notes,
     ]
     is_own = isinstance(spec.dataset, OwnTable)
     if is_own and "test" in examples.parts and not spec.dataset.test_share:
         lines.append("The test rows are those that you gave.")
+    if data.table.fold is not None:
+        lines.append(
+            f"Each of your {spec.folds} fold files validates in turn, and the others train."
+        )
+    if spec.folds and "validation" in examples.parts:
+        lines.append("The validation scores are the folds'. Your validation rows choose nothing.")
     return lines
 
 
 def result_lines(result: Result) -> list[str]:
-    fit, spec = result.fit, result.spec
+    """How training ended, and the weights."""
+    fit = result.fit
     if result.trials:
         count, share = len(result.trials["trial"]), result.metrics["converged"]
-        outcome = f"{result.outcome} in {count:,} trials; {percent(share)} converged"
+        outcome = f"{result.outcome} in {counted(count, 'trial')}; {percent(share)} converged"
     else:
         outcome = f"{fit.outcome} after {counted(fit.epochs, 'epoch')} and "
         outcome += counted(fit.updates, "update")
-    digits = 15 if fit.exact and spec.learner.training.keep != "average" else 7
-    named = zip(result.data.features[:_MOST_WEIGHTS], fit.weights.tolist(), strict=False)
-    weights = ", ".join(f"{name} = {number_text(w, digits)}" for name, w in named)
-    if len(fit.weights) > _MOST_WEIGHTS:
-        weights = f"{len(fit.weights):,} weights, in result.json"
-    remarks = []
-    if divisor := result.data.transform.divide_by:
-        remarks.append(f"for inputs divided by {number_text(divisor, 15)}")
-    elif result.data.transform.is_scaling:
-        remarks.append(f"for {spec.dataset.scale}-scaled inputs")
+
+    return [f"outcome  {outcome}", *weight_lines(result)]
+
+
+def metrics_tables(result: Result) -> list[TextTable]:
+    """Every score of a run, for its report."""
     if result.trials:
-        remarks.append("refit on all training rows" if spec.folds else "first trial")
-    if remarks:
-        weights += f" ({'; '.join(remarks)})"
-    bias = number_text(fit.bias, digits)
-    lines = [f"outcome  {outcome}", f"weights  {weights}", f"bias     {bias}"]
-    if spec.learner.activation.get("threshold") is not None:
-        lines.append(f"threshold  {number_text(spec.learner.threshold, 15)}")
-    return lines
+        extra = [*(f"{part}_error" for part in PARTS), *FURTHER_METRICS]
+        spreads = trial_spreads(result, extra)
+        rows = [[name, spread_text(found), found.median] for name, found in spreads.items()]
+        note = interval_note([result.sampling])
+        table = TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
+        return [table, recall_table(result)]
+    tables = [parts_table(result, ("accuracy", "error", *PART_METRICS[1:])), recall_table(result)]
+    return tables + further_tables(result, FURTHER_METRICS)
 
 
-def metrics_table(result: Result) -> TextTable:
-    metrics = result.metrics
-    parts = [part for part in ("train", "validation", "test") if f"{part}_accuracy" in metrics]
-    if not result.trials:
-        rows = [[part, *(metrics.get(f"{part}_{name}") for name in PART_METRICS)] for part in parts]
-        return TextTable(["", *PART_METRICS], rows)
-    names = ["epochs", "updates", *(f"{p}_{m}" for p in parts for m in ("accuracy", "loss", "f1"))]
-    rows = []
-    for name in names:
-        if name in metrics:
-            found = Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
-            rows.append([name, spread_text(found), found.median])
-    note = interval_note([result.sampling])
-    return TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
+def parts_table(result: Result, names: Sequence[str]) -> TextTable:
+    """A row for the training, validation and test rows."""
+    parts, count = scored_parts(result), len(result.data.table.classes)
+    rows = [[part, *(result.metrics.get(f"{part}_{name}") for name in names)] for part in parts]
+    note = f"Precision, recall and F1 are means over the {count} classes." if count > 2 else ""
+    layout = Layout(headings={name: on_two_lines(name) for name in names})
+    return TextTable(["", *names], rows, note, layout=layout)
+
+
+def recall_table(result: Result) -> TextTable:
+    """The share of each class's rows that the neuron gets right."""
+    parts, classes = scored_parts(result), result.data.table.classes
+    rows = [
+        [label, *(result.metrics.get(f"{part}_{name}") for part in parts)]
+        for label, name in zip(classes, recall_names(classes), strict=True)
+    ]
+    note = "Each is a mean over the trials." if result.trials else ""
+    return TextTable(["class", *(f"{part} recall" for part in parts)], rows, note)
+
+
+def further_tables(result: Result, names: Sequence[str]) -> list[TextTable]:
+    """One table of those of `names` that this run measured, or no table."""
+    found = [name for name in names if name in result.metrics]
+    return [TextTable(found, [[result.metrics[name] for name in found]], digits=6)] if found else []
+
+
+def scored_parts(result: Result) -> list[str]:
+    return [part for part in PARTS if f"{part}_accuracy" in result.metrics]
+
+
+def trial_spreads(result: Result, extra: Collection[str] = ()) -> dict[str, Spread]:
+    """The main measures of a run with several trials, and those in `extra`."""
+    metrics, names = result.metrics, ["epochs", "updates"]
+    for part in scored_parts(result):
+        names += [f"{part}_{metric}" for metric in ("accuracy", "loss", "f1")]
+    return {
+        name: Spread(metrics[name], *(metrics.get(f"{name}_{s}") for s in STATISTICS))
+        for name in (*names, *extra)
+        if name in metrics
+    }
 
 
 def run_tables(result: Result) -> dict[str, TextTable]:
@@ -110,7 +144,7 @@ def trace_table(result: Result) -> TextTable:
     if result.spec.learner.training.trace == "epochs":
         return TextTable(*epoch_table(result.fit), digits=6)
     columns, rows, note = hand_table(result.spec, result.data)
-    return TextTable(columns, rows, note, digits=10)
+    return TextTable(columns, rows, note, digits=10, layout=Layout(keys=2))
 
 
 def correction_line(study: Study) -> str:
@@ -124,7 +158,7 @@ def correction_line(study: Study) -> str:
     if study.result.data.examples.ends[0] > MOST_ROWS:
         others += " in a sample"
     if median:
-        basis = f"medians of {count} corrections" if count > 1 else "the only one measured"
+        basis = f"typical of the {count} measured" if count > 1 else "the only one measured"
         line = (
             f"One correction flips {percent(median, 2)} of {others} and moves their outputs by "
             f"{np.median(moves):.2g} ({basis})."

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.metrics import confusion_matrix, log_loss
+from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score
 from support import write
 
 import runner
@@ -127,6 +127,8 @@ def test_the_figures_and_the_loss_of_softmax_agree_with_scikit_learn():
     assert shown.tolist() == confusion_matrix(y, z.argmax(axis=1)).tolist()
     chances = np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
     assert found.comparison.loss_slice.sigmoid_loss[80] == pytest.approx(log_loss(y, chances))
+    labels = [line.get_label() for line in figures["roc"].axes[0].lines]
+    assert f"versicolor (AUC {roc_auc_score(y == 1, chances[:, 1]):.3f})" in labels
 
 
 def test_each_neuron_gets_its_picture_and_its_words():
@@ -139,7 +141,7 @@ def test_each_neuron_gets_its_picture_and_its_words():
     assert figures["mistakes"].axes[0].images
 
     write("notes.csv", "note,y\n" + "the goal,a\nthe vote,b\nthe chip,c\n" * 8)
-    result = trained("dataset=file dataset.path=notes.csv dataset.text=note neuron=softmax")
+    result = trained("dataset=file dataset.path=notes.csv dataset.text=note neuron=sigmoid")
     panels = figures_of(study(result))["weights"].axes
     assert [axes.get_yticklabels()[0].get_text() for axes in panels] == ["goal", "vote", "chip"]
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from runner.datasets.readers import advice, cells
 from runner.datasets.readers.frame import Frame
-from runner.errors import BadInput, Doubt, closest
+from runner.datasets.readers.target import CLASSES_ONLY
+from runner.errors import BadInput, Doubt, LacksClass, closest
 from runner.examples import MOST_CLASSES
 from runner.names import counted, joined, listed
 
@@ -34,22 +35,39 @@ class _Tally:
                     self.shown.setdefault(key, key if cells.could_be_number(text) else text)
                     self.first_row.setdefault(key, frame.cells.index[rows.argmax()])
 
+    def add_absent(self, label: str) -> None:
+        key = cells.label_key(cells.tidy(label))
+        self.counts.setdefault(key, 0)
+        self.shown.setdefault(key, label)
+
     def __str__(self) -> str:
         found = []
-        for key, count in self.counts.most_common(_MOST_LABELS_SHOWN):
+        for key, count in (+self.counts).most_common(_MOST_LABELS_SHOWN):
             rows = f"{count} rows" if count > 1 else f"only row {self.first_row[key]}"
             found.append(f"{self.shown[key]} ({rows})")
         return ", ".join(found)
 
 
 def choose_classes(
-    frames: list[Frame], target: int, wanted: tuple[str, ...] | str | None, notes: list[str]
+    frames: list[Frame],
+    target: int,
+    wanted: tuple[str, ...] | str | None,
+    notes: list[str],
+    also: tuple[str, ...] = (),
 ) -> tuple[dict[str, int | None], tuple[str, ...]]:
-    """Each label's class (None if its rows are left out), and the names of the classes."""
+    """Each label's class (None if its rows are left out), and the names of the classes.
+
+    The labels in `also` count even if no row has them.
+    """
     tally = _Tally(frames, target)
+    for label in also:
+        tally.add_absent(label)
     if not isinstance(wanted, tuple):
-        keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all")
-        if len(keys) > 2 and keys[0] == "0" and wanted is None:
+        keys = _every_label(tally, frames[0], target, is_asked_for=wanted == "all" or bool(also))
+        # Grades of an illness, say, where many rows have none. Digits are about equally common.
+        (commonest, most), (_, next_most) = tally.counts.most_common(2)
+        is_graded = len(keys) > 2 and commonest == keys[0] == "0" and most >= 1.5 * next_most
+        if is_graded and wanted is None:
             none_or_some = advice.override("dataset.classes", ("0", "rest"))
             notes.append(f"If 0 means none, {none_or_some} sets it against all the others.")
         return {key: y for y, key in enumerate(keys)}, tuple(tally.shown[key] for key in keys)
@@ -62,9 +80,10 @@ def choose_classes(
     for y, key in enumerate(chosen):
         if key not in tally.counts:
             if key != "rest":
-                raise BadInput(
+                raise LacksClass(
                     f"dataset.classes: column {frames[0].names[target]!r} has no {wanted[y]!r}. "
-                    f"It holds {tally}."
+                    f"It holds {tally}.",
+                    tally.shown.values(),
                 )
             rest = y
     labels = {key: chosen.index(key) if key in chosen else rest for key in tally.counts}
@@ -85,9 +104,10 @@ def _every_label(tally: _Tally, frame: Frame, target: int, is_asked_for: bool) -
     """The labels in the order of their classes, if they look like classes or the user says so."""
     count, where = len(tally.counts), f"Column {frame.names[target]!r} of {frame.source}"
     if count < 2:
-        raise BadInput(
+        raise LacksClass(
             f"{where} must hold two classes or more, and holds {count}: {tally}. Name another "
-            "dataset.target."
+            "dataset.target.",
+            tally.shown.values(),
         )
     if count > MOST_CLASSES:
         raise _not_a_target(frame, target, count)
@@ -100,7 +120,8 @@ def _every_label(tally: _Tally, frame: Frame, target: int, is_asked_for: bool) -
     rare = [key for key in keys if tally.counts[key] == 1 and tally.counts.total() > count]
     slips = [key for key in keys if _is_slip(key, tally)]
     usual = [tally.shown[key] for key in keys if key not in (*rare, *slips)]
-    if count > 2 and (rare or slips) and len(usual) >= max(2, count / 2):
+    are_amounts = cells.looks_like_amounts(usual) or (has_gaps and count > _MOST_LABELS_SHOWN)
+    if count > 2 and (rare or slips) and len(usual) >= max(2, count / 2) and not are_amounts:
         pair = [tally.shown[key] for key, _ in tally.counts.most_common(2)]
         choices = {
             "sets one class against all the others": (tally.shown[keys[0]], "rest"),
@@ -149,6 +170,5 @@ def _not_a_target(frame: Frame, target: int, count: int) -> BadInput:
         remedy += "; or, if these are classes, add dataset.classes=all"
     return BadInput(
         f"Column {frame.names[target]!r} of {frame.source} has {count:,} different values. "
-        f"neuron-runner learns classes only, up to {MOST_CLASSES}, and no real-valued targets. "
-        f"{remedy}."
+        f"{CLASSES_ONLY} {remedy}."
     )

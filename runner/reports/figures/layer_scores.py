@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from runner.analysis.metrics import confusion, roc_auc, roc_curve
 from runner.analysis.result import Result
 from runner.analysis.shares import percent
+from runner.neurons.fast.parts import class_scores
 from runner.reports.figures.canvas import label, panels
 from runner.reports.figures.style import DASHES, GREY, class_colour
 from runner.reports.figures.words import class_names, shorten_all, width_of
@@ -49,19 +50,21 @@ def confusion_matrix(result: Result) -> Figure:
 
 
 def roc(result: Result) -> Figure:
-    """A curve for each class against the rest, from the z of its own neuron."""
+    """A curve for each class against the rest, with the rows ranked as for the metric roc_auc."""
     part, rows = list(result.data.examples.parts.items())[-1]
-    z, y = result.fit.z[rows], result.data.examples.y[rows]
+    scores, y = class_scores(result.spec.learner, result.fit.z[rows]), result.data.examples.y[rows]
     names = class_names(result.data.table.classes, 18)
     targets = {k: (y == k).view(np.uint8) for k in np.unique(y).tolist()}
-    areas = {k: roc_auc(z[:, k], own) for k, own in targets.items() if not own.all()}
+    areas = {k: roc_auc(scores[:, k], own) for k, own in targets.items() if not own.all()}
     shown = sorted(sorted(areas, key=areas.__getitem__)[:_MOST_CURVES])
 
     figure, (axes,) = panels(size=(2.6, 2.6), legend_room=2.7)
     axes.plot((0, 1), (0, 1), ":", color=GREY, lw=1, label="guessing")
     for place, k in enumerate(shown):
         look = {"color": class_colour(place), "ls": DASHES[place % 3]}
-        axes.plot(*roc_curve(z[:, k], targets[k]), label=f"{names[k]} (AUC {areas[k]:.3f})", **look)
+        axes.plot(
+            *roc_curve(scores[:, k], targets[k]), label=f"{names[k]} (AUC {areas[k]:.3f})", **look
+        )
     if not shown:
         axes.text(0.03, 0.9, "No curve: all rows are of one class", size=8)
     title = f"ROC of each class against the rest, {part} rows"
