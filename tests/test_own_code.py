@@ -13,7 +13,7 @@ from naive import CORNERS, cloud, result_of
 from support import PERCEPTRON_RULE, neuron, records, write
 
 import runner
-from runner.analysis.steps import replay
+from runner.analysis.steps import replay_layer
 from runner.config.spec import resolve
 from runner.datasets import preparation
 from runner.examples import Examples
@@ -115,7 +115,7 @@ def test_scoring_and_recording_do_not_disturb_an_activation():
     x, y = result.data.examples.x, result.data.examples.y
     more = Examples(np.vstack([x, x]), np.tile(y, 2), (30, 40, 60))
     assert fit(result.spec.learner, more).layer.tolist() == result.fit.layer.tolist()
-    trace = replay(result.spec, result.data, Recording(1000))
+    (trace,) = replay_layer(result.spec, result.data, Recording(1000))
     assert trace.after[-1].tolist() == result.weights_and_bias.tolist()
 
 

@@ -61,7 +61,7 @@ class _Case:
         self.z, self.y = self.fit.z[: self.n], self.examples.y[: self.n]
         self.wrong = result.model.classes(self.z) != self.y
         self.errors = int(self.wrong.sum())
-        self.minority = min(int(self.y.sum()), self.n - int(self.y.sum()))
+        self.minority = self.n - int(np.bincount(self.y).max())
         self.kept = _KEPT.get(self.training.keep, "")
         self.perceptron_converged = self.learner.is_perceptron and self.fit.outcome == "converged"
         self.refits = Refits(result)

@@ -10,6 +10,7 @@ from runner.analysis.steps import replay_layer, step_columns, step_row, window
 from runner.config.spec import RunSpec
 from runner.datasets.preparation import Data
 from runner.examples import Floats
+from runner.names import counted
 from runner.neurons.fitting import fit
 from runner.neurons.state import Recording, Trace
 
@@ -45,9 +46,8 @@ def first_parting(specs: tuple[RunSpec, RunSpec], data: tuple[Data, Data]) -> Pa
         if uneven := [pair for pair in lengths if pair[0] != pair[1]]:
             one, other = min(uneven, key=min)
             which = "first" if one < other else "second"
-            return Parting(
-                f"They agree for {done + min(one, other):,} steps, and then the {which} stops."
-            )
+            shared = counted(done + min(one, other), "step")
+            return Parting(f"They agree for {shared}, and then the {which} stops.")
         done += (longest := max(map(max, lengths)))
         if longest < size:
             return Parting(f"They never part: all {done:,} steps are the same.", is_same=True)

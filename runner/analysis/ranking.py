@@ -7,6 +7,7 @@ from runner.analysis.finished import FinishedRun, View
 from runner.analysis.groups import Group
 from runner.names import HELD_OUT
 from runner.neurons.activations import ACTIVATIONS
+from runner.neurons.rules import NEURONS
 
 COSTS = ("loss", "updates", "epochs")  # lower is better, and doing nothing costs least
 _NEAR = 0.05  # in accuracy; on a few rows, even a run that hardly learned is level with the best
@@ -121,4 +122,12 @@ def kind_of_loss(group: Group) -> object:
     targets = ACTIVATIONS[name].targets if name in ACTIVATIONS else name
     if settings.get("neuron.targets") == "bipolar":
         targets = (-1, 1)
-    return settings.get("training.loss"), targets
+    return settings.get("training.loss"), targets, has_summed_loss(group)
+
+
+def has_summed_loss(group: Group) -> bool:
+    """Whether these are layers that train each class against the rest."""
+    name, metrics = group.settings["neuron"], group.first.metrics
+    is_joint = group.settings.get("neuron.layer") or (name in NEURONS and NEURONS[name].is_joint)
+    classes = sum(key.startswith("train_class_") and key.endswith("_recall") for key in metrics)
+    return classes > 2 and not is_joint

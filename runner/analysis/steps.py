@@ -27,12 +27,6 @@ def replay_layer(spec: RunSpec, data: Data, recording: Recording) -> list[Trace]
     return fit(learner, data.examples, spec.seed, recording=recording).traces
 
 
-def replay(spec: RunSpec, data: Data, recording: Recording) -> Trace:
-    """As `replay_layer`, for the one neuron of two classes."""
-    (trace,) = replay_layer(spec, data, recording)
-    return trace
-
-
 def window(data: Data) -> int:
     """How many steps to record at a time, so that memory stays small. Each holds every weight."""
     return max(_WINDOW_NUMBERS // ((len(data.features) + 6) * (len(data.table.classes) - 1)), 1)

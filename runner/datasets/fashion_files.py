@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import logging
 import os
+import sys
 import tempfile
 import zlib
 from pathlib import Path
@@ -85,7 +86,8 @@ def _download(name: str) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / f"{name}.gz"
         try:
-            pooch.HTTPDownloader(progressbar=True, timeout=20)(url, str(file), None)
+            download = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=20)
+            download(url, str(file), None)
         except OSError as error:
             raise _unusable(origin, f"failed ({type(error).__name__})") from None
         return _unpack(file, name, origin)

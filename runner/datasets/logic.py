@@ -9,6 +9,7 @@ import numpy as np
 from runner.datasets.base import DatasetSpec, Table, dataset, fraction, numbered_features
 from runner.errors import BadInput
 from runner.examples import Floats
+from runner.names import counted
 from runner.settings import Allowed, list_of, number, one_of, setting, whole
 
 # Each gate's output, from how many of its n inputs are on.
@@ -102,13 +103,13 @@ class Points(ByHand):
     def checked(self) -> Self:
         if len(self.x) != len(self.y):
             raise BadInput(
-                f"dataset.x has {len(self.x)} rows but dataset.y has {len(self.y)} classes. "
-                "Give one class for each row."
+                f"dataset.x has {counted(len(self.x), 'row')} but dataset.y has classes for "
+                f"{len(self.y)}. Give one class for each row."
             )
         for place, row in enumerate(self.x, 1):
             if len(row) != len(self.x[0]):
                 raise BadInput(
-                    f"Row {place} of dataset.x has {len(row)} inputs but row 1 has "
+                    f"Row {place} of dataset.x has {counted(len(row), 'input')} but row 1 has "
                     f"{len(self.x[0])}. Give every row the same number."
                 )
         if {-1, 0} <= set(self.y):

@@ -12,7 +12,7 @@ from runner.errors import BadInput
 from runner.examples import Floats, Inputs, Labels
 from runner.model.forward import Model
 from runner.model.result_file import ResultFile, check_unchanged, layer_of
-from runner.names import listed
+from runner.names import counted, listed
 from runner.neurons.fast import parts
 from runner.neurons.specs import Learner
 from runner.user_code import is_given, read_source
@@ -91,8 +91,8 @@ class Predictor:
         """Return z less the threshold, the output and the class of each raw row."""
         if x.ndim != 2 or x.shape[1] != len(self.features):
             raise BadInput(
-                f"This neuron takes {len(self.features)} inputs ({listed(self.features)}), but "
-                f"{x.shape[-1]} were given."
+                f"This neuron takes {counted(len(self.features), 'input')} "
+                f"({listed(self.features)}), but {x.shape[-1]} were given."
             )
         return self.model.respond(x, self.transform, divisor)
 

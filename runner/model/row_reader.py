@@ -16,7 +16,7 @@ from runner.datasets.readers.frame import Frame
 from runner.datasets.readers.layout import Layout, text_column
 from runner.errors import BadInput
 from runner.examples import Inputs
-from runner.names import listed
+from runner.names import counted, listed
 
 _SOURCE = "The data"
 
@@ -60,8 +60,9 @@ class RowReader:
             layout["named"] = True  # a file with no header gave its columns names such as column_0
         if not frame.has_header and len(frame.names) not in (len(used), len(layout["columns"])):
             raise BadInput(
-                f"This neuron takes {len(used)} inputs ({listed(used)}), but {len(frame.names)} "
-                "were given. Give rows of those, or a DataFrame with the training columns."
+                f"This neuron takes {counted(len(used), 'input')} ({listed(used)}), but "
+                f"{len(frame.names)} were given. Give rows of those, or a DataFrame with the "
+                "training columns."
             )
         missing = "refuse" if self.missing == "drop" else self.missing
         return unseen.read_columns(frame, layout, missing, False, self.by_old_rules).x

@@ -27,7 +27,7 @@ FURTHER_METRICS = ("train_loss_with_penalty", "best_epoch", "last_mistake_row")
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
     *("mean_output_change", "max_output_change", "flipped_share", "flipped", "flipped_were_right"),
-    *("loss", "metric", "difference", "ci_low", "ci_high"),
+    *("loss", "metric", "difference", "ci_low", "ci_high", "class"),
 )
 
 
@@ -187,7 +187,10 @@ def comparison_records(study: Study, run: str) -> list[dict[str, Any]]:
     rows, sums = (found.table_rows + 1).tolist(), found.z[found.shown_rows].tolist()
     for name, outputs in found.outputs.items():
         for row, z, output in zip(rows, sums, outputs.tolist(), strict=True):
-            add("same_weights", name, row=row, z=z, output=output, accuracy=found.accuracy[name])
+            cells = {"row": row, "z": z, "output": output, "accuracy": found.accuracy[name]}
+            if found.neuron is not None:
+                cells["class"] = study.result.data.table.classes[found.neuron]
+            add("same_weights", name, **cells)
     for nudge in found.nudges:
         add("nudge", **vars(nudge))
     for steepness, gap in zip(STEEPNESSES, found.gaps, strict=True):

@@ -10,6 +10,7 @@ from typing import Any
 from runner.analysis.finished import FinishedRun, Selection, Shortfall, View, setting_of
 from runner.config.spec import all_settings
 from runner.errors import BadInput, nearest
+from runner.names import counted
 from runner.tracking.artifacts import Lost, has_shape, is_whole, read_json
 from runner.tracking.connection import uses_store
 from runner.tracking.location import Location
@@ -51,7 +52,7 @@ def select(
     if any(selection.is_sweep for selection in selections):
         runs = _without_copies(reader, runs)
     shortfalls = [one.view.shortfall for one in selections if one.view.shortfall]
-    return Selection(runs, f"{len(runs)} runs", View(shortfall=_total(shortfalls)))
+    return Selection(runs, counted(len(runs), "run"), View(shortfall=_total(shortfalls)))
 
 
 def _partial_sweeps(reader: Reader, experiments: list[str], present: set[str]) -> list[Shortfall]:

@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse, special
 from sklearn import datasets, metrics
 
+import runner
 from runner.analysis.steps import hand_table
 from runner.config.plan import make_plan
 from runner.datasets.own import Given
@@ -152,3 +153,18 @@ def test_sparse_rows_give_the_dense_weights(neuron):
 def test_ten_classes_of_fashion(words, least):
     plan = make_plan(["dataset=fashion", "dataset.classes=all", words])
     assert compute(plan.jobs[0].spec).metrics["test_accuracy"] >= least
+
+
+@pytest.mark.parametrize("neuron", ["softmax", "multiclass_perceptron"])
+def test_a_whole_layer_learns_the_same_from_sparse_rows(neuron):
+    random = np.random.RandomState(1)
+    x = sparse.random(60, 1200, density=0.02, format="csr", random_state=random).ceil()
+    y, words = random.randint(3, size=60), f"neuron={neuron} training.epochs=3 training.l2=0.01"
+    found, dense = result(words, x, y), result(words, x.toarray(), y)
+    assert sparse.issparse(found.data.examples.x)
+    assert found.fit.layer == pytest.approx(dense.fit.layer)
+
+
+def test_a_summed_loss_does_not_compete_with_softmaxs():
+    swept = runner.sweep("rank_by=loss", x=X, y=Y, neuron=["sigmoid", "softmax"])
+    assert not swept.winners

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from naive import CORNERS, Neuron, cloud, result_of
 
 import runner
-from runner.analysis.steps import replay
+from runner.analysis.steps import replay_layer
 from runner.neurons.state import Recording
 
 TIES = st.sampled_from(["one", "zero", "mistake"])
@@ -36,7 +36,7 @@ def tables(draw):
 def assert_same_steps(table, **options):
     result = result_of(table, **options)
     expected = Neuron(exact=True, **options).train(*table)
-    trace = replay(result.spec, result.data, Recording(1000))
+    (trace,) = replay_layer(result.spec, result.data, Recording(1000))
     assert result.fit.exact
     assert trace.after.tolist() == [list(map(float, step.after)) for step in expected.steps]
     assert result.weights_and_bias.tolist() == list(map(float, expected.weights))

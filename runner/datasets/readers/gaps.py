@@ -44,7 +44,7 @@ class Gap:
             return self.describe_first()
         return (
             f"{self.frame.source}, column {self.name} lacks {self.expected} "
-            f"in {self.rows.sum():,} of {len(self.rows):,} rows."
+            f"in {self.rows.sum():,} of {counted(len(self.rows), 'row')}."
         )
 
     def describe_first(self) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from runner.datasets.readers.formats import Sheet
 from runner.datasets.readers.frame import Frame, name_key
 from runner.errors import BadInput
+from runner.names import counted
 
 Settle = Callable[[Sheet, bool | None, str | None], Frame]
 
@@ -34,8 +35,8 @@ def read_labels(sheet: Sheet, settle: Settle, rows: int, of: str, has_header: bo
     if len(codes) == rows + 1 and sheet.names is None and is_name:
         return settle(sheet, True, None)
     raise BadInput(
-        f"{sheet.source} has {len(whole.cells):,} rows, and {of} has {rows:,} rows of inputs. "
-        "Give one label for each."
+        f"{sheet.source} has {counted(len(whole.cells), 'row')}, and {of} has "
+        f"{counted(rows, 'row')} of inputs. Give one label for each."
     )
 
 

@@ -8,6 +8,7 @@ from runner.datasets.readers.frame import INDEX_NAME, Frame, name_key
 from runner.datasets.readers.layout import Layout
 from runner.datasets.readers.target import is_target_name
 from runner.errors import BadInput
+from runner.names import counted
 
 
 def matched(frame: Frame, layout: Layout, also_needed: int | None = None) -> Frame:
@@ -37,8 +38,8 @@ def matched(frame: Frame, layout: Layout, also_needed: int | None = None) -> Fra
             wanted = [j for j in range(len(names)) if j != target]
         else:
             raise BadInput(
-                f"{frame.source} has {len(frame.names)} columns, and the training data has "
-                f"{len(names)}. Give both the same columns, or name them in a header."
+                f"{frame.source} has {counted(len(frame.names), 'column')}, and the training data "
+                f"has {len(names)}. Give both the same columns, or name them in a header."
             )
     return replace(frame, cells=frame.cells[found].set_axis(wanted, axis=1), names=names)
 

@@ -88,6 +88,12 @@ def add_multiple(w: Floats, x: SparseRows, row: int, step: float) -> None:
         w[x.columns[at]] += step * x.values[at]
 
 
+def add_row(w: Floats, step: float, x: SparseRows, row: int, bias_input: float) -> None:
+    """For a layer that learns as a whole, whose weights put nothing off."""
+    add_multiple(w, x, row, step)
+    w[-1] += step * bias_input
+
+
 def fill_dots(z: Floats, first: int, vectors: Floats, size: int, x: SparseRows) -> None:
     """Here the scattered weights cost most to read, so the vectors take turns."""
     for i in range(len(vectors)):

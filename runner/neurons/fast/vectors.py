@@ -217,7 +217,7 @@ def swap_in(order: Integers, start: int, stop: int, key: int, draws: int) -> Non
         order[place], order[other] = order[other], order[place]
 
 
-@kernel_with({LazyWeights: lazy.add_row})
+@kernel_with({LazyWeights: lazy.add_row, SparseRows: sparse.add_row})
 def add_row(w: Floats, step: float, x: RowBytes, row: int, bias_input: float) -> None:
     _add_multiple(w, x, row, step)
     w[-1] += step * bias_input

@@ -8,12 +8,11 @@ import numpy as np
 
 from runner.analysis.curves import Band, CurveReader, bands_of, best_first, spread_over
 from runner.analysis.groups import Group
-from runner.analysis.ranking import Ranking, kind_of_loss
+from runner.analysis.ranking import Ranking, has_summed_loss, kind_of_loss
 from runner.analysis.summary import Summary
 from runner.errors import BadInput
 from runner.names import joined
 from runner.neurons.losses import LOSSES
-from runner.neurons.rules import NEURONS
 from runner.reports.figures.blocks import MOST_LOOKS, Block, Look, Panel, looks_for
 from runner.reports.figures.canvas import few_ticks, label, plain_ticks, share_axis
 from runner.reports.figures.words import (
@@ -130,7 +129,7 @@ def _panels(lines: list[_Line], title: str) -> list[Panel]:
     for line in lines:
         # A step's loss only follows the size of its weights.
         if "training.loss" in line.group.settings and "train_loss" in line.bands:
-            by_kind.setdefault((kind_of_loss(line.group), _is_summed(line.group)), []).append(line)
+            by_kind.setdefault(kind_of_loss(line.group), []).append(line)
     losses: list[Panel] = []
     for alike in by_kind.values():
         has_company = len(alike) > 1 or len(lines) == 1 or not panels
@@ -141,16 +140,10 @@ def _panels(lines: list[_Line], title: str) -> list[Panel]:
     return losses + panels if len(losses) == 2 and is_one_kind and not title else panels + losses
 
 
-def _is_summed(group: Group) -> bool:
-    """Whether these are layers that train each class against the rest."""
-    name, metrics = group.settings["neuron"], group.first.metrics
-    is_joint = group.settings.get("neuron.layer") or (name in NEURONS and NEURONS[name].is_joint)
-    classes = sum(key.startswith("train_class_") and key.endswith("_recall") for key in metrics)
-    return classes > 2 and not is_joint
-
-
 def _loss_words(line: _Line) -> str:
-    return loss_words(LOSSES[line.group.settings["training.loss"]].title, _is_summed(line.group))
+    return loss_words(
+        LOSSES[line.group.settings["training.loss"]].title, has_summed_loss(line.group)
+    )
 
 
 def _loss_title(alike: list[_Line], lines: list[_Line]) -> str:
