@@ -31,7 +31,8 @@ def result_of(dataset, **settings):
             config.setdefault(key.removesuffix("_file"), {})["file"] = str(value)
         else:
             owners = [name for name, known in section_settings().items() if key in known]
-            config.setdefault(owners[0], {})[key] = value
+            owner = "training" if "training" in owners else owners[0]
+            config.setdefault(owner, {})[key] = value
     return compute(resolve(config))
 
 

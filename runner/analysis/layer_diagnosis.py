@@ -1,19 +1,16 @@
 """The diagnosis of a layer: how it ended, which classes it confuses, and what would help."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from runner.analysis import remedies
+from runner.analysis.case import Case
 from runner.analysis.metrics import confusion
 from runner.analysis.separability import MOST_CELLS, Witness, find_witness
 from runner.analysis.shares import percent
 from runner.examples import Examples, Indices
 from runner.names import counted, joined
-
-if TYPE_CHECKING:
-    from runner.analysis.diagnosis import _Case
 
 _MOST_NAMED = 4
 _ENDINGS = {
@@ -26,7 +23,7 @@ _ENDINGS = {
 }
 
 
-def layer_sentences(case: "_Case") -> list[str]:
+def layer_sentences(case: Case) -> list[str]:
     """The first sentence stands alone, and any advice comes last."""
     if case.fit.outcome == "diverged":
         return _divergence(case)
@@ -63,7 +60,7 @@ def layer_sentences(case: "_Case") -> list[str]:
     return [_ending(case), f"{mix_up}.", lines, baseline, advice]
 
 
-def _classes(case: "_Case", places: list[int], last_word: str = "and") -> str:
+def _classes(case: Case, places: list[int], last_word: str = "and") -> str:
     """Name a few classes, and count any others. A bare number would read as a count."""
     labels = [case.result.data.table.classes[k] for k in places]
     names = [label if label[:1].isalpha() else f"class {label}" for label in labels]
@@ -72,7 +69,7 @@ def _classes(case: "_Case", places: list[int], last_word: str = "and") -> str:
     return joined(names, last_word)
 
 
-def _neurons(case: "_Case", outcome: str) -> str:
+def _neurons(case: Case, outcome: str) -> str:
     """Name the neurons that ended in this way."""
     places = [k for k, one in enumerate(case.fit.neurons) if one.outcome == outcome]
     if len(places) == len(case.fit.neurons):
@@ -80,14 +77,14 @@ def _neurons(case: "_Case", outcome: str) -> str:
     return f"the {'neurons' if len(places) > 1 else 'neuron'} for {_classes(case, places)}"
 
 
-def _divergence(case: "_Case") -> list[str]:
+def _divergence(case: Case) -> list[str]:
     first, *others = case.divergence()
     if case.fit.neurons and math.isfinite(case.fit.curves["train_loss"][0]):
         first = f"Training diverged in {_neurons(case, 'diverged')}."
     return [first, *others]
 
 
-def _ending(case: "_Case") -> str:
+def _ending(case: Case) -> str:
     """Neurons that learn apart may each end in their own way."""
     fit, score = case.fit, case.score(case.errors) + case.kept
     epochs = counted(fit.epochs, "epoch")
@@ -111,7 +108,7 @@ def _has_no_line_between(examples: Examples, one: int, other: int) -> bool:
     return isinstance(find_witness(pair), Witness)
 
 
-def _lines_against_rest(case: "_Case", mistakes: Indices, is_no_obstacle: bool) -> str:
+def _lines_against_rest(case: Case, mistakes: Indices, is_no_obstacle: bool) -> str:
     """Name the classes that no line sets apart. Those in the most mistakes are checked first."""
     involved = mistakes.sum(axis=0) + mistakes.sum(axis=1)
     doubtful = [k for k in np.argsort(-involved, kind="stable").tolist() if not _is_apart(case, k)]
@@ -129,7 +126,7 @@ def _lines_against_rest(case: "_Case", mistakes: Indices, is_no_obstacle: bool) 
     return f"{sentence}."
 
 
-def _is_apart(case: "_Case", own: int) -> bool:
+def _is_apart(case: Case, own: int) -> bool:
     """Whether a class's neuron already gives its rows a larger z than any other row."""
     z, is_own = case.z[:, own], case.y == own
     return bool(z[is_own].min(initial=np.inf) > z[~is_own].max(initial=-np.inf))

@@ -12,7 +12,7 @@ from runner.cli.common import opened, print_answer
 from runner.cli.terminal import say, show
 from runner.config.spec import all_settings
 from runner.errors import BadInput, Failure, without_credentials
-from runner.reports.brief import sweep_table
+from runner.reports.brief import FLIPS, sweep_table
 from runner.reports.summaries import summary_table
 from runner.runs.opening import links_for
 from runner.tracking import artifacts, selecting
@@ -51,8 +51,7 @@ def compare(arguments: argparse.Namespace) -> int:
             groups, by_metric = ordered(summary, arguments.sort)
             extra += by_metric
         if arguments.format == "table":
-            # Only analysis=all measures the flips of a sweep's other runs, beside its winners'.
-            wants_flips = bool(selection.command) and len(runs) > len(summary.winners) > 0
+            wants_flips = bool(selection.command) and _was_all_analysed(summary)
             show(sweep_table(summary, groups, extra, wants_flips))
         else:
             show(summary_table(summary, arguments.format, groups, extra), arguments.format)
@@ -64,6 +63,12 @@ def compare(arguments: argparse.Namespace) -> int:
     if len(summary.runs) > 1 or view.shortfall:
         print_answer(summary, comparisons, arguments.format)
     return 0
+
+
+def _was_all_analysed(summary: Summary) -> bool:
+    """By default, a sweep measures the flips of only the best run of each kind of neuron."""
+    kinds = sum(len({group.kind for group in ranking.groups}) for ranking in summary.rankings)
+    return sum(FLIPS in run.metrics for run in summary.runs) > kinds > 0
 
 
 def ui(arguments: argparse.Namespace) -> int:

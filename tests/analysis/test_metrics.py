@@ -9,8 +9,8 @@ from sklearn import metrics as sk
 from runner.analysis.metrics import classification_metrics, confusion, roc_curve
 
 
-def expected_metrics(z, predicted, y):
-    recalls = {f"class_{k}_recall": np.mean(predicted[y == k] == k) for k in np.unique(y)}
+def expected_metrics(z, predicted, y, labels="01"):
+    recalls = {f"class_{labels[k]}_recall": np.mean(predicted[y == k] == k) for k in np.unique(y)}
     return (
         recalls
         | {
@@ -61,7 +61,7 @@ def test_a_runs_metrics_on_each_part(activation, cut, loss):
     assert list(examples.parts) == ["train", "validation", "test"]
     for part, rows in examples.parts.items():
         z, y = examples.x[rows] @ result.fit.weights + result.fit.bias, examples.y[rows]
-        expected = expected_metrics(z, z >= cut, y)
+        expected = expected_metrics(z, z >= cut, y, ("ham", "spam"))
         expected |= {"accuracy": sk.accuracy_score(y, z >= cut), "loss": loss(z, y)}
         assert {name: result.metrics[f"{part}_{name}"] for name in expected} == pytest.approx(
             expected

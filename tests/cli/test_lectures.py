@@ -72,7 +72,7 @@ def test_what_a_run_holds():
 
 
 def test_the_lectures_accuracies():
-    least = {"spam, perceptron, keep=average": 0.75, "fashion, perceptron": 0.995}
+    least = {"spam, perceptron, average (keep)": 0.75, "fashion, perceptron": 0.995}
     for name, accuracy in (least | {"fashion, sigmoid": 0.995, "NOR, sigmoid": 1}).items():
         metrics = child(name).data.metrics
         assert metrics.get("test_accuracy", metrics["train_accuracy"]) >= accuracy
@@ -148,7 +148,7 @@ def test_a_copied_folder_is_a_store_of_its_own(lectures, tmp_path):
     moved = copy.rename(tmp_path / "moved")
     neuron("compare", cwd=moved)
     store = Store(moved)
-    assert len(store.results()) == 16
+    assert len(store.results()) == 12 + 6  # the two that were reused have copies
     for run in store.results():
         assert run.info.artifact_uri.startswith(moved.as_uri())
         assert store.result(run)["format"] == 2

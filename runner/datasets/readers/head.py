@@ -90,7 +90,8 @@ class Head:
             return first, self._data_below(first)
         if above_data or self._numbers_columns(first):
             fits = self._fits(first)
-            has_names = self._numbers_columns(first) or 2 * sum(fits) <= len(fits)
+            is_unlike_data = 2 * sum(fits) <= len(fits) or not fits[-1]  # where a label would be
+            has_names = self._numbers_columns(first) or is_unlike_data
             raise Doubt(
                 f"{self.source}, row {first + 1} ({', '.join(self.cells[first][:6])}) could be "
                 "names or data. Add dataset.header=true or dataset.header=false.",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from runner.analysis.groups import Group
 from runner.analysis.summary import Summary
 from runner.config.folders import GROUPS
-from runner.config.params import is_number, short_key, shown_value
+from runner.config.params import VARIANT_KEYS, is_number, short_key, shown_value
 from runner.reports.figures.fonts import spelled
 
 _PHRASES = {
@@ -54,7 +54,9 @@ def name_of(summary: Summary, group: Group, keys: Sequence[str]) -> str:
     words = []
     for key in chosen or keys:
         value = shown_value(settings, key)
-        is_name = key in GROUPS or (key == "dataset.function" and not value.isdigit())
+        is_name = key in (*GROUPS, *VARIANT_KEYS) or (
+            key == "dataset.function" and not value.isdigit()
+        )
         words.append(value if is_name else f"{short_key(key, keys)}={value}")
     if summary.has_versions:
         words.append(f"version {group.first.version}")
