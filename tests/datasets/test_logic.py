@@ -68,7 +68,7 @@ def test_points_stay_as_typed(prepared, settings, x):
         ("boolean function=-1", "such as 6 or 0b0110"),
         ("boolean function=0110", "such as 6 or 0b0110"),
         ("points x=[1,2] y=[1]", "2 rows but dataset.y has classes for 1"),
-        ("points x=[[1,2],[3]] y=[0,1]", "Row 2 of dataset.x has 1 inputs"),
+        ("points x=[[1,2],[3]] y=[0,1]", "Row 2 of dataset.x has 1 input but"),
         ("points x=[1,2,3] y=[-1,0,1]", "both -1 and 0"),
         ("points x=[0,2] y=[0,1] encoding=bipolar", "needs inputs of 0 and 1"),
     ],
