@@ -13,7 +13,7 @@ from runner.config.params import settings_in, shown_value
 from runner.config.plan import Plan
 from runner.datasets.own import OwnTable
 from runner.datasets.preparation import prepare
-from runner.names import METRICS, out_of
+from runner.names import METRICS, counted, out_of
 from runner.reports import runs
 from runner.reports.brief import FLIPS, score_tables, sweep_table
 from runner.reports.builder import Report
@@ -60,6 +60,8 @@ def print_dry_run(plan: Plan, store: StoreWriter) -> int:
     say(f"Would {', '.join(counts)}. Nothing was stored.")
     if plan.spaces and sweep.to_do:
         say("The search's later settings depend on these results.")
+    if sweep.runs_to_come:
+        say(f"Then the winners would be retrained, in {counted(sweep.runs_to_come, 'more run')}.")
     return 1 if sweep.failures else 0
 
 

@@ -97,6 +97,8 @@ def shown_value(settings: Mapping[str, Any], key: str) -> str:
         return PurePosixPath(settings[path_key]).name
     if key == "retrained" and value:
         return key
+    if key == "dataset" and value == "file" and settings.get("dataset.fold_paths"):
+        return "your folds"
     if key == "dataset" and value == "arrays":
         return "your data"
     if key == "dataset.function" and settings.get("dataset.n_inputs") == 2 and value is not None:

@@ -18,7 +18,7 @@ from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, co
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
 from runner.config.spec import Options, resolve_options
-from runner.config.variants import Variant, read_variants
+from runner.config.variants import Variant, picked_variants, read_variants, retrain_grids
 from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.errors import BadInput
@@ -92,6 +92,7 @@ def make_plan(
         whole = command | variant
         own, declares_sweep = _own_grids(composer, {"experiment": name} | _first(whole) | fixed)
         multirun = multirun or declares_sweep
+        own, whole = picked_variants(own, whole)
         grids += [{"experiment": Axis("experiment", (name,))} | one.grid | whole for one in own]
         declared += own
     for axis in axes:
@@ -107,8 +108,7 @@ def make_plan(
     plan = Plan(resolve_options(settings[0]), multirun, experiment=experiment)
     plan.expectations = tuple(e for one in settings for e in parse_expectations(one.get("expect")))
     plan.expectations += tuple(e for one in declared for e in parse_expectations(one.expect))
-    for one in (one for one in declared if one.retrain):  # the command wins here too
-        plan.retrain[one.name] = {k: axis for k, axis in one.retrain.items() if k not in command}
+    plan.retrain = retrain_grids(declared, command)
     plan.is_altered = bool(command) or any(variants)
     plan.names_tracking = any(key.startswith("tracking") for key in fixed)
     plan.free = settings[0].get("free")
@@ -128,6 +128,9 @@ def make_plan(
     if not plan.jobs:
         raise BadInput(plan.left_out[0][1])
     _check_options(plan, fixed)
+    names = {one.name for one in declared}
+    if plan.retrain and any(j.spec.retrained or j.spec.variant not in names for j in plan.jobs):
+        raise BadInput("With retrain, variant and retrained are set for you. Remove them.")
     return plan
 
 

@@ -225,7 +225,8 @@ def spec_of(config: Config) -> RunSpec:
     activation = ActivationSpec(own.pop("name"), own.pop("label"), tuple(own.items()))
     dataset = DATASETS[config["dataset"]["name"]](**_checked_section(config, "dataset")).checked()
     dataset.check_removal()
-    top["folds"] = dataset.folds_for(top["folds"])
+    if top["folds"] or not top["retrained"]:  # a winner is trained on all supplied folds at once
+        top["folds"] = dataset.folds_for(top["folds"])
     learner, defaults = Learner(neuron, activation, training), defaults_for(config)
 
     def is_set(key: str) -> bool:
@@ -239,14 +240,22 @@ def spec_of(config: Config) -> RunSpec:
     if training.random == "numpy" and top["seed"] >= 2**32:
         raise Inapplicable("training.random=numpy takes a seed below 4,294,967,296. Lower it.")
     if top["folds"] and (training.keep == "best_validation" or training.patience):
-        remedy = "dataset.fold_paths=null" if getattr(dataset, "fold_paths", None) else "folds=null"
-        if not getattr(dataset, "validation_path", None):
-            remedy += " dataset.validation_fraction=0.2"
         raise Inapplicable(
             "folds cannot go with training.keep=best_validation or training.patience: the rows "
-            f"that score a fold would also choose its weights. Add {remedy}."
+            f"that score a fold would also choose its weights. {_without_folds(dataset)}"
         )
     return RunSpec(dataset, learner, **top)
+
+
+def _without_folds(dataset: DatasetSpec) -> str:
+    """Say how to choose an epoch on validation rows in the place of folds."""
+    has_files = getattr(dataset, "fold_paths", None)
+    if has_files and not getattr(dataset, "path", None):
+        return "Move that setting under `retrain:` in an experiment file."
+    remedy = "dataset.fold_paths=null" if has_files else "folds=null"
+    if not getattr(dataset, "validation_path", None):
+        remedy += " dataset.validation_fraction=0.2"
+    return f"Add {remedy}."
 
 
 def default_options() -> Options:

@@ -1,5 +1,6 @@
 """An experiment's variants: each is a grid, and a named one may have more of its own."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any
 
 from runner.config.defaults import Config
 from runner.config.grid import Axis, Grid, grid_from_yaml
+from runner.config.params import VARIANT_KEYS
 from runner.errors import BadInput
+from runner.names import listed
 from runner.settings import TEXT
 
 
@@ -25,7 +28,41 @@ def read_variants(config: Config, folder: Path, folders: tuple[Path, ...]) -> li
     if not isinstance(entries, list):
         raise BadInput("variants must be a list, with a dash before each variant.")
     shared = _retrain_grid(config.get("retrain"), folder, folders)
-    return [_variant(entry, shared, folder, folders) for entry in entries]
+    variants = [_variant(entry, shared, folder, folders) for entry in entries]
+    for name, count in Counter(one.name for one in variants).items():
+        if name is not None and count > 1:
+            raise BadInput(f"{count} variants have the name {name}. Give each a name of its own.")
+    return variants
+
+
+def picked_variants(variants: list[Variant], command: Grid) -> tuple[list[Variant], Grid]:
+    """Let `variant=NAME` pick among named variants. Return those, and the rest of the command."""
+    names = [one.name for one in variants if one.name is not None]
+    if not (names and "variant" in command):
+        return variants, command
+    wanted = [str(name) for name in command["variant"].values]
+    for name in wanted:
+        if name not in names:
+            raise BadInput(f"There is no variant {name}. Choose from {listed(names)}.")
+    rest = {key: axis for key, axis in command.items() if key != "variant"}
+    return [one for one in variants if one.name in wanted], rest
+
+
+def retrain_grids(variants: list[Variant], command: Grid) -> dict[str | None, Grid]:
+    """By the name of a variant: what changes for its winner. The command wins here too."""
+    first_of: dict[str | None, Variant] = {}
+    grids = {}
+    for one in variants:
+        if first_of.setdefault(one.name, one).retrain != one.retrain:
+            raise BadInput(
+                "These experiments share their winners, but differ in retrain. "
+                "Run them apart, or give their variants different names."
+            )
+        if one.retrain:
+            grid = {key: axis for key, axis in one.retrain.items() if key not in command}
+            # The folds have chosen the winner, which now gets all of their rows.
+            grids[one.name] = grid | {"folds": one.retrain.get("folds", Axis("folds", (None,)))}
+    return grids
 
 
 def _variant(entry: Any, retrain: Grid, folder: Path, folders: tuple[Path, ...]) -> Variant:
@@ -33,6 +70,7 @@ def _variant(entry: Any, retrain: Grid, folder: Path, folders: tuple[Path, ...])
         raise BadInput(f"A variant must hold `key: values` lines, but {entry!r} was given.")
     settings = {k: v for k, v in entry.items() if k not in ("name", "retrain", "expect")}
     grid = grid_from_yaml(settings, "A variant", folder, folders)
+    _refuse_keys_set_for_you(grid, "a variant")
     if "name" not in entry:
         if len(settings) < len(entry):
             raise BadInput("A variant with its own retrain or expect needs a name. Add `name:`.")
@@ -42,6 +80,8 @@ def _variant(entry: Any, retrain: Grid, folder: Path, folders: tuple[Path, ...])
         name = TEXT.convert(entry["name"]).strip()
     except ValueError:
         raise BadInput(f"A variant's name must be text, but {entry['name']!r} was given.") from None
+    if not name:
+        raise BadInput("A variant's name is empty. Write a word after `name:`.")
     expect = entry.get("expect") or []
     own = []
     for one in expect if isinstance(expect, list) else [expect]:
@@ -54,7 +94,14 @@ def _variant(entry: Any, retrain: Grid, folder: Path, folders: tuple[Path, ...])
 
 def _retrain_grid(entries: Any, folder: Path, folders: tuple[Path, ...]) -> Grid:
     grid = grid_from_yaml(entries or {}, "retrain", folder, folders)
+    _refuse_keys_set_for_you(grid, "retrain")
     for axis in grid.values():
         if axis.is_sweep:
             raise BadInput(f"retrain trains a winner once, so give {axis.key} just one value.")
     return grid
+
+
+def _refuse_keys_set_for_you(grid: Grid, where: str) -> None:
+    for key in VARIANT_KEYS:
+        if key in grid:
+            raise BadInput(f"Remove {key} from {where}. It follows from `name:` and `retrain:`.")

@@ -52,12 +52,14 @@ def reading_lines(spec: RunSpec, data: Data) -> list[str]:
     is_own = isinstance(spec.dataset, OwnTable)
     if is_own and "test" in examples.parts and not spec.dataset.test_share:
         lines.append("The test rows are those that you gave.")
-    if data.table.fold is not None:
+    if data.table.fold is not None and spec.folds:
         lines.append(
             f"Each of your {spec.folds} fold files validates in turn, and the others train."
         )
+    elif data.table.fold is not None and not getattr(spec.dataset, "path", None):
+        lines.append("The training rows are those of all your fold files.")
     if spec.folds and "validation" in examples.parts:
-        lines.append("The validation scores are the folds'. Your validation rows choose nothing.")
+        lines.append("The validation scores are the folds'. No fold uses your validation rows.")
     return lines
 
 

@@ -11,7 +11,7 @@ from runner.analysis.statistics import Spread
 from runner.analysis.summary import Summary
 from runner.config.params import as_text, file_key, is_number, shown_value
 from runner.examples import PARTS
-from runner.names import HELD_OUT, STATISTICS, out_of
+from runner.names import HELD_OUT, STATISTICS, joined, out_of
 from runner.reports.tables import TextTable, number_text
 
 _USUAL_METRICS = ("epochs", "updates", "train_loss", *(f"{part}_accuracy" for part in PARTS))
@@ -179,9 +179,11 @@ def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedCo
         return f"Best on {ranking.dataset}: none, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
     if ranking.winner.settings.get("retrained"):
-        tested = ranking.winner.mean("test_accuracy")
-        test = "" if tested is None else f", and test_accuracy {number_text(tested)}"
-        return f"On {ranking.dataset}: {reason}{test}."
+        scores = []
+        for metric in ("best_epoch", ranking.metric, "test_accuracy"):
+            if found := ranking.winner.spread(metric):
+                scores.append(f"{metric} {number_text(found.mean)}")
+        return f"On {ranking.dataset}: {joined(scores)}."
     if len(ranking.groups) == 1:
         return f"On {ranking.dataset}, only one setting was tried ({reason})."
     if ranking.won_by_epochs:

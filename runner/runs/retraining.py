@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from runner.analysis.finished import View
 from runner.analysis.summary import Summary
 from runner.config.params import names_dataset, settings_in
+from runner.errors import BadInput
 from runner.runs.tasks import Sweep
 
 
@@ -16,7 +17,7 @@ def check(sweep: Sweep) -> None:
     trial = Sweep(plan, None, sweep.listener)
     for task in trial.add([plan.retrained(job) for job in one_of_each.values()]):
         if task.refusal:
-            raise task.refusal
+            raise BadInput(f"The settings under retrain cannot run. {task.refusal}")
 
     runs = set()
     for job in jobs:

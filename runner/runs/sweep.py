@@ -68,7 +68,7 @@ def run_sweep(plan: Plan, store: StoreWriter | None, listener: Listener) -> Swee
 def dry_run(plan: Plan, store: StoreWriter) -> Sweep:
     """Find what would be reused. A search can be followed only as far as its stored results."""
     sweep = _checked(plan, store, Listener())
-    for _ in search.rounds(sweep):
+    for _ in itertools.chain(search.rounds(sweep), retraining.rounds(sweep)):
         Reuse(sweep).take(is_first=False)
         if sweep.to_do:
             break

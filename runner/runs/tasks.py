@@ -109,8 +109,8 @@ class Sweep:
     def labelled(self, job: Job, record: RunRecord) -> RunRecord:
         """The record, with the name and the colour that its job has in MLflow's lists."""
         record = replace(record, name=self._named(job, run_name))
-        if self._colours:
-            record.tags = record.tags | {COLOUR_TAG: self._colours[replace(job.spec, seed=0)]}
+        if colour := self._colours.get(replace(job.spec, seed=0)):  # a retrained run has none
+            record.tags = record.tags | {COLOUR_TAG: colour}
         return record
 
     def _named(self, job: Job, naming: Callable[[Settings, Iterable[str]], str]) -> str:
