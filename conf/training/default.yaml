@@ -7,7 +7,7 @@ order: ${dataset.usual.order}
 random: own  # or numpy, to draw the start and the order from its RandomState(seed)
 loss: ${activation.usual.loss}
 batch_size: 1  # the rows in each update, or all
-keep: last  # which weights to return; or pocket, average or best_validation
+keep: last  # which weights to return; or pocket, average, best_validation or best_average
 l2: 0.0  # weight decay
 decay: 0.0  # the rate is divided by 1 + decay * (epoch - 1)
 schedule: inverse  # or sqrt, to divide it by the square root of that

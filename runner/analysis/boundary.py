@@ -21,6 +21,7 @@ _KEPT = {
     "average": "which is the average of all the steps",
     "pocket": "from the pocket",
     "best_validation": "from the best epoch",
+    "best_average": "which is the average up to the best epoch",
 }
 
 

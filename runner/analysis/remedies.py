@@ -130,7 +130,7 @@ def _brakes(result: Result) -> list[Change]:
     limit = _LIMITS.get(result.fit.outcome)
     if limit and getattr(training, limit.removeprefix("training.")) is not None:
         changes.append({limit: None})
-    if training.keep in ("average", "best_validation"):
+    if training.keeps_average or training.keeps_best:
         changes.append({"training.keep": "last"})
     changes += [{f"training.{key}": 0} for key in ("l2", "decay") if getattr(training, key)]
     return changes

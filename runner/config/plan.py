@@ -18,7 +18,7 @@ from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, co
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
 from runner.config.spec import Options, resolve_options
-from runner.config.variants import Variant, picked_variants, read_variants, retrain_grids
+from runner.config.variants import Variant, changes_for, picked_variants, read_variants, retrain_grids
 from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.errors import BadInput
@@ -59,7 +59,8 @@ class Plan:
         assert self.maker.points is not None
         point = {**self.maker.points[job.spec], "retrained": True}
         grid = {key: Axis(key, (value,)) for key, value in point.items()}
-        jobs, left_out = self.maker.jobs([grid | self.retrain[job.spec.variant]])
+        changes = changes_for(job.spec.learner.training.keep, self.retrain[job.spec.variant])
+        jobs, left_out = self.maker.jobs([grid | changes])
         if left_out:
             raise BadInput(f"retrain does not suit its variant: {left_out[0][1]}")
         return jobs[0]

@@ -239,9 +239,10 @@ def spec_of(config: Config) -> RunSpec:
         raise Inapplicable("dataset.max_words has no effect without dataset.text. Add that.")
     if training.random == "numpy" and top["seed"] >= 2**32:
         raise Inapplicable("training.random=numpy takes a seed below 4,294,967,296. Lower it.")
-    if top["folds"] and (training.keep == "best_validation" or training.patience):
+    if top["folds"] and (training.keeps_best or training.patience):
+        keep = training.keep if training.keeps_best else "best_validation"
         raise Inapplicable(
-            "folds cannot go with training.keep=best_validation or training.patience: the rows "
+            f"folds cannot go with training.keep={keep} or training.patience: the rows "
             f"that score a fold would also choose its weights. {_without_folds(dataset)}"
         )
     return RunSpec(dataset, learner, **top)

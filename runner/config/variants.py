@@ -65,6 +65,21 @@ def retrain_grids(variants: list[Variant], command: Grid) -> dict[str | None, Gr
     return grids
 
 
+def changes_for(keep: str, retrain: Grid) -> Grid:
+    """Fit a retrain to its winner: choosing the best epoch must not end its averaging or pocket."""
+    key = "training.keep"
+    if key not in retrain or retrain[key].values != ("best_validation",):
+        return retrain
+    if keep == "pocket":
+        raise BadInput(
+            "retrain has training.keep=best_validation, which would replace a variant's pocket. "
+            "Name that variant, and give it a retrain of its own with training.keep: pocket."
+        )
+    if keep in ("average", "best_average"):
+        return retrain | {key: Axis(key, ("best_average",))}
+    return retrain
+
+
 def _variant(entry: Any, retrain: Grid, folder: Path, folders: tuple[Path, ...]) -> Variant:
     if not isinstance(entry, Mapping):
         raise BadInput(f"A variant must hold `key: values` lines, but {entry!r} was given.")

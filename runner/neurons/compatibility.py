@@ -100,7 +100,7 @@ def _check_solver(learner: Learner) -> None:
 
     unused = {
         "training.order": training.order != "stored",
-        "training.keep": training.keep in ("pocket", "average"),
+        "training.keep": training.keep == "pocket" or training.keeps_average,
         "training.trace": training.trace is True,
     }
     if training.solver == "least_squares":

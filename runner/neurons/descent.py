@@ -161,7 +161,7 @@ def _options(problem: Problem, recording: Recording) -> Options:
         order_key=stream(problem.seed, problem.trial, "order"),
         is_step=learner.is_step,
         keeps_pocket=training.keep == "pocket",
-        keeps_average=training.keep == "average",
+        keeps_average=training.keeps_average,
         stops_when_clean=learner.stops_when_clean,
         tolerance=-1.0 if training.tolerance is None else training.tolerance,
         max_updates=training.max_updates or NEVER,

@@ -77,7 +77,7 @@ class Progress:
             VALIDATION if "validation" in examples.parts else TRAIN,
             ACCURACY if learner.is_step else LOSS,  # a step's loss is lowest at zero weights
             training.patience or NEVER,
-            training.keep == "best_validation",
+            training.keeps_best,
             math.inf if learner.activation.definition.is_bounded else BLOW_UP,
         )
 
@@ -146,7 +146,7 @@ class Progress:
             curves[f"{part}_accuracy"] = scores[:, PARTS.index(part), ACCURACY]
             curves[f"{part}_loss"] = scores[:, PARTS.index(part), LOSS]
         curves["epoch_updates"] = self._updates[so_far]
-        if training.keep == "best_validation":  # those curves show only the best so far
+        if training.keeps_best:  # those curves show only the best so far
             curves["epoch_validation_accuracy"] = self.scores[so_far, VALIDATION, ACCURACY]
             curves["epoch_validation_loss"] = self.scores[so_far, VALIDATION, LOSS]
         if training.trace == "epochs":

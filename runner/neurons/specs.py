@@ -111,7 +111,8 @@ class TrainingSpec:
     )
     loss: str | None = setting(NULL | one_of(*LOSSES), "what a gradient neuron minimises")
     keep: str = setting(
-        one_of("last", "pocket", "average", "best_validation"), "which weights to return"
+        one_of("last", "pocket", "average", "best_validation", "best_average"),
+        "which weights to return"
     )
     l2: float = setting(number(0), "weight decay; it spares the bias")
     decay: float = setting(number(0), "the rate is divided by 1 + decay * (epoch - 1)")
@@ -136,6 +137,15 @@ class TrainingSpec:
     trace: bool | str = setting(
         FLAG | one_of("epochs"), "print and log each step, as when worked by hand; or each epoch"
     )
+
+    @property
+    def keeps_average(self) -> bool:
+        return self.keep in ("average", "best_average")
+
+    @property
+    def keeps_best(self) -> bool:
+        """Whether the validation rows choose the epoch whose weights are returned."""
+        return self.keep in ("best_validation", "best_average")
 
     def rows_per_batch(self, rows: int) -> int:
         return rows if self.batch_size == "all" else min(int(self.batch_size), rows)

@@ -49,7 +49,7 @@ def layer_tables(result: Result) -> list[TextTable]:
 
 
 def _digits(result: Result) -> int:
-    if result.fit.exact and result.spec.learner.training.keep != "average":
+    if result.fit.exact and not result.spec.learner.training.keeps_average:
         return 15
     return 4 if result.data.transform.is_scaling else 7  # nobody checks scaled ones by hand
 

@@ -52,9 +52,9 @@ def check_data(spec: RunSpec, data: Data) -> None:
                 f"({listed(data.features)}), but {len(own)} were given. The bias goes in "
                 "neuron.bias."
             )
-    if spec.learner.training.keep == "best_validation" and "validation" not in data.examples.parts:
+    if spec.learner.training.keeps_best and "validation" not in data.examples.parts:
         raise BadInput(
-            "training.keep=best_validation needs validation rows. "
+            f"training.keep={spec.learner.training.keep} needs validation rows. "
             "Add dataset.validation_fraction=0.2."
         )
 
@@ -169,7 +169,7 @@ def _metrics(spec: RunSpec, data: Data, fitted: Fit) -> dict[str, float]:
             cost = metrics["train_loss"] + training.l2 / 2 * float((fitted.weights**2).sum())
         if math.isfinite(cost):
             metrics["train_loss_with_penalty"] = cost
-    if training.keep == "best_validation" and fitted.kept_epoch is not None:
+    if training.keeps_best and fitted.kept_epoch is not None:
         metrics["best_epoch"] = fitted.kept_epoch
     corrects_rows = learner.stops_when_clean and learner.is_step and training.batch_size == 1
     if corrects_rows and fitted.last_update is not None:

@@ -10,10 +10,10 @@ from runner.runs.tasks import Sweep
 
 
 def check(sweep: Sweep) -> None:
-    """Try one retraining of each variant, so that a fault in it shows before all the tuning."""
+    """Plan the retraining of each setting, so that a fault in it shows before all the tuning."""
     plan = sweep.plan
-    jobs = [job for job in plan.jobs if job.spec.variant in plan.retrain]
-    one_of_each = {job.spec.variant: job for job in jobs}
+    jobs = [task.job for task in sweep.to_do if task.job.spec.variant in plan.retrain]
+    one_of_each = {(job.spec.dataset, job.spec.learner, job.spec.variant): job for job in jobs}
     trial = Sweep(plan, None, sweep.listener)
     for task in trial.add([plan.retrained(job) for job in one_of_each.values()]):
         if task.refusal:
