@@ -1,6 +1,7 @@
 """Do a sheet as a student would, and read what the terminal and the report then show."""
 
 import html
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,8 +33,11 @@ class Given:
 
     @property
     def rows(self):
-        """The sweep's table in the report."""
-        return tables(self.page)[0]
+        """The sweep's table in the report. A wide one goes on in blocks, with numbered lines."""
+        rows, *blocks = tables(self.page)
+        for block in itertools.takewhile(lambda block: "line" in block[0], blocks):
+            rows = [row | more for row, more in zip(rows, block, strict=True)]
+        return rows
 
     def row(self, **cells):
         (found,) = [row for row in self.rows if cells.items() <= row.items()]
@@ -79,6 +83,5 @@ def mean(cell):
 def weights(markup):
     """The weights by name and then the bias, as the terminal or a part of the report has them."""
     lines = re.search(r"^weights (.*)\nbias +(\S+)", text(markup), re.MULTILINE)
-    assert lines, text(markup)[:3000]
-    named = re.findall(r"(\S+?)=([-\d.e]+)", lines[1])
+    named = re.findall(r"(\S+) = ([-\d.e]+)", lines[1])
     return {name: float(value) for name, value in named} | {"bias": float(lines[2])}

@@ -18,7 +18,13 @@ from runner.config.jobs import PER_COMMAND, Job, JobMaker, Point, choices_in, co
 from runner.config.launchers import Launcher, launcher_of
 from runner.config.spaces import search_spaces
 from runner.config.spec import Options, resolve_options
-from runner.config.variants import Variant, changes_for, picked_variants, read_variants, retrain_grids
+from runner.config.variants import (
+    Variant,
+    changes_for,
+    picked_variants,
+    read_variants,
+    retrain_grids,
+)
 from runner.datasets import preparation
 from runner.datasets.own import Given
 from runner.errors import BadInput

@@ -112,7 +112,7 @@ class TrainingSpec:
     loss: str | None = setting(NULL | one_of(*LOSSES), "what a gradient neuron minimises")
     keep: str = setting(
         one_of("last", "pocket", "average", "best_validation", "best_average"),
-        "which weights to return"
+        "which weights to return",
     )
     l2: float = setting(number(0), "weight decay; it spares the bias")
     decay: float = setting(number(0), "the rate is divided by 1 + decay * (epoch - 1)")

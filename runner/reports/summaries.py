@@ -221,10 +221,12 @@ def answer_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> l
     rankings, lines = summary.rankings, shortfall_lines(summary)
     if summary.view.shortfall and summary.view.shortfall.lacks_a_setting:
         return lines
-    if len(rankings) > 1 and all(len(ranking.groups) == 1 for ranking in rankings):
+    has_retrained = len(summary.final_rankings) < len(rankings)
+    is_untuned = all(len(ranking.groups) == 1 for ranking in rankings)
+    if len(rankings) > 1 and is_untuned and not has_retrained:
         if converged := sum(run.outcome == "converged" for run in summary.runs):
             lines.append(f"{out_of(converged, len(summary.runs), 'run')} converged.")
-        if _has_one_yardstick(rankings):
+        if _has_one_yardstick(rankings) and "variant" not in summary.varying:
             hardest = summary.hardest_first[0]
             lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")
     else:

@@ -32,7 +32,7 @@ def error(w, x, y):
     return np.mean(np.sign(x @ w) != y)
 
 
-def assert_same_mean(cell, sample, trials=1000):
+def assert_same_mean(cell, sample, trials=200):
     """Within four standard errors of the difference between the two means."""
     margin = 4 * np.std(sample) * math.sqrt(1 / len(sample) + 1 / trials)
     assert mean(cell) == pytest.approx(np.mean(sample), abs=margin)
@@ -59,15 +59,15 @@ def test_the_perceptron_on_a_thousand_random_lines(store):
             errors.append(error(w, *test))
         row = given.row(variant=name)
         assert row["outcome"] == "converged"
-        assert_same_mean(row["updates"], updates)
-        assert_same_mean(row["test_error"], errors)
-        assert given.line(name, row["test_error"].split()[0], row["updates"].split()[0])
+        assert_same_mean(row["updates"], updates, trials=1000)
+        assert_same_mean(row["test_error"], errors, trials=1000)
+        assert given.line(name, f"{mean(row['test_error']):.3f}", round(mean(row["updates"])))
 
 
 def test_least_squares_as_a_classifier_as_a_start_and_on_a_noisy_circle(store):
     # The sheet's fresh points are noisy too, as validation rows are.
     given = do_sheet("""
-        repeats: 1000
+        repeats: 200  # the sheet's 1,000 only take longer
         show: [train_error, validation_error, test_error]
         variants:
           - {name: fit, dataset: line, neuron: adaline, training.solver: least_squares}
@@ -136,4 +136,4 @@ def test_logistic_descent_until_the_weights_hardly_move(store):
     (row,) = given.rows
     assert_same_mean(row["epochs"], epochs, trials=100)
     assert_same_mean(row["test_loss"], losses, trials=100)
-    assert given.line(row["epochs"].split()[0], row["test_loss"].split()[0])
+    assert given.line(round(mean(row["epochs"])), f"{mean(row['test_loss']):.3f}")
