@@ -25,8 +25,8 @@ class Given:
 
     def section(self, *words):
         """The report's part on the run whose heading has these words."""
-        for part in self.page.split("<section>")[1:]:
-            heading = re.search(r"<h[12]>(.*?)</h", part)[1]
+        for part in self.page.split("<h2>")[1:]:
+            heading = part.partition("</h2>")[0]
             if set(words) <= set(heading.split(", ")):
                 return part
         raise AssertionError(f"No heading has {words}: {re.findall('<h2>(.*?)<', self.page)}")
@@ -82,6 +82,6 @@ def mean(cell):
 
 def weights(markup):
     """The weights by name and then the bias, as the terminal or a part of the report has them."""
-    lines = re.search(r"^weights (.*)\nbias +(\S+)", text(markup), re.MULTILINE)
+    lines = re.search(r"^weights (.*)\nbias +([-\d.e]+)", markup, re.MULTILINE)
     named = re.findall(r"(\S+) = ([-\d.e]+)", lines[1])
     return {name: float(value) for name, value in named} | {"bias": float(lines[2])}

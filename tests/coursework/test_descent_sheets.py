@@ -57,7 +57,7 @@ def test_a_perceptron_and_three_losses_on_words(store):
         shown = mean(row["train_accuracy"]), mean(row["test_accuracy"])
         assert shown == pytest.approx((right[:100].mean(), right[100:].mean()), abs=1e-4)
         section = given.section(name)
-        wanted = dict(zip([*words, "bias"], w, strict=True))
+        wanted = dict(zip([*(f"word={word}" for word in words), "bias"], w, strict=True))
         assert weights(section) == pytest.approx(wanted, abs=1e-3)
         assert {"The strongest words", "Learning curves"} <= set(figures(section))
 

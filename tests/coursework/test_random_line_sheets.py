@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from sheet_work import do_sheet, figures, mean, weights
+from sheet_work import do_sheet, figures, mean, numbers, tables, weights
 
 pytestmark = pytest.mark.system
 
@@ -34,7 +34,8 @@ def error(w, x, y):
 
 def assert_same_mean(cell, sample, trials=200):
     """Within four standard errors of the difference between the two means."""
-    margin = 4 * np.std(sample) * math.sqrt(1 / len(sample) + 1 / trials)
+    spread = numbers(cell)[1]
+    margin = 4 * math.sqrt(np.var(sample) / len(sample) + spread**2 / trials)
     assert mean(cell) == pytest.approx(np.mean(sample), abs=margin)
 
 
@@ -61,6 +62,9 @@ def test_the_perceptron_on_a_thousand_random_lines(store):
         assert row["outcome"] == "converged"
         assert_same_mean(row["updates"], updates, trials=1000)
         assert_same_mean(row["test_error"], errors, trials=1000)
+        # A few lines need thousands of updates, so the median is the sharper check.
+        (shown,) = [line for line in tables(given.section(name))[0] if line[""] == "updates"]
+        assert mean(shown["median"]) == pytest.approx(np.median(updates), rel=0.25)
         assert given.line(name, f"{mean(row['test_error']):.3f}", round(mean(row["updates"])))
 
 
