@@ -13,6 +13,7 @@ _KEPT = {
     "average": " for the averaged weights",
     "pocket": " for the weights in the pocket",
     "best_validation": " for the weights of the best epoch",
+    "best_average": " for the averaged weights of the best epoch",
 }
 
 

@@ -46,6 +46,8 @@ def bands_of(group: Group, read: CurveReader, most_seeds: int) -> dict[str, Band
     for name in seeds[0]:
         if all(name in curves and curves[name]["epochs"] for curves in seeds):
             bands[name] = band_of([curves[name] for curves in seeds])
+    if "epoch_validation_accuracy" in bands:  # the plain name then has only the best so far
+        bands["validation_accuracy"] = bands["epoch_validation_accuracy"]
     return bands
 
 

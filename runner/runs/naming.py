@@ -35,7 +35,7 @@ def run_name(settings: Settings, keys: Iterable[str]) -> str:
     return f"{name} ({', '.join(short_key(key, others) for key in others)})" if others else name
 
 
-def sweep_name(plan: Plan, differing: Sequence[str]) -> str:
+def sweep_name(plan: Plan, differing: Sequence[str], retrained: int) -> str:
     """What is swept, over which values, on which data: `2 runs: learning_rate 0.1, 1.0 on spam`."""
     jobs = {(j.spec.dataset, j.spec.learner, j.spec.repeats, j.spec.folds): j for j in plan.jobs}
     settings = [settings_in(job.spec) for job in jobs.values()]  # one for all the seeds
@@ -54,7 +54,8 @@ def sweep_name(plan: Plan, differing: Sequence[str]) -> str:
         return list(dict.fromkeys(found))
 
     varied = sorted(dict.fromkeys((*differing, *searched)), key=lambda key: key == "seed")
-    name = f"{' by '.join(phrases(varied))} on {data}" if phrases(varied) else data
+    named = [key for key in varied if key in ("variant", "seed") or "variant" not in varied]
+    name = f"{' by '.join(phrases(named))} on {data}" if phrases(named) else data
     rest = []
     if plan.is_altered or not plan.experiment:  # else the experiment's name says it all
         chosen = dict.fromkeys(key for job in plan.jobs for key in job.chosen)
@@ -64,7 +65,7 @@ def sweep_name(plan: Plan, differing: Sequence[str]) -> str:
     if rest:
         name += f" ({', '.join(rest)})"
     # Its size comes early, since a widened sweep otherwise differs only where the UI cuts.
-    size = counted(len(plan.jobs), "run")
+    size = counted(len(plan.jobs) + retrained, "run")
     if plan.spaces:
         size = counted(plan.options.search.trials, "trial")
     start = f"{plan.experiment}, {size}" if plan.experiment else size

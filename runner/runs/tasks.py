@@ -121,7 +121,7 @@ class Sweep:
 
     @property
     def title(self) -> str:
-        return sweep_name(self.plan, self._naming_keys)
+        return sweep_name(self.plan, self._naming_keys, self.runs_to_come)
 
     def selection(self) -> Selection:
         options = self.plan.options

@@ -20,7 +20,7 @@ def learning_curves(result: Result) -> Figure:
     curves = result.curve_points()
     columns = 3 if "squared_error" in curves else 2
     figure, (accuracy, loss, *others) = panels(1, columns, margins=(0.8, 0.65, 0.55, 0.4))
-    keeps_best = result.spec.learner.training.keep == "best_validation"
+    keeps_best = result.spec.learner.training.keeps_best
     for axes, measure in ((accuracy, "accuracy"), (loss, "loss")):
         for part, look in _LOOKS.items():
             if curve := curves.get(f"epoch_{part}_{measure}"):
