@@ -106,7 +106,7 @@ def test_text_takes_the_terminals_width(columns):
     "name", sorted(file.stem for file in (ROOT / "experiments").glob("*.yaml"))
 )
 def test_every_shipped_experiment_fits(name, store):
-    needs_download = name in ("fashion_pairs", "shades_of_grey")
+    needs_download = name in ("fashion_pairs", "fashion_ten", "shades_of_grey")
     words = f"run experiment={name}"
     if needs_download:
         words += " dataset.classes=[trouser,ankle_boot]"

@@ -7,6 +7,7 @@ import runner
 
 NAMES = sorted(file.stem for file in (ROOT / "experiments").glob("*.yaml"))
 EXPECTING = [n for n in NAMES if "\nexpect:" in (ROOT / f"experiments/{n}.yaml").read_text()]
+SLOW = {"capacity", "fashion_ten"}
 TESTED_BY_NAME = {
     "lectures",
     "all_gates",
@@ -21,7 +22,10 @@ def test_none_goes_untested():
     assert {*EXPECTING, *TESTED_BY_NAME} == set(NAMES)
 
 
-@pytest.mark.parametrize("name", EXPECTING)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=pytest.mark.system) if n in SLOW else n for n in EXPECTING],
+)
 def test_it_meets_its_expectations(name):
     checks = runner.sweep(experiment=name).checks
     assert checks
