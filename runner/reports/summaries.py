@@ -220,8 +220,10 @@ def answer_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> l
     if summary.view.shortfall and summary.view.shortfall.lacks_a_setting:
         return lines
     if len(rankings) > 1 and all(len(ranking.groups) == 1 for ranking in rankings):
-        if converged := sum(run.outcome == "converged" for run in summary.runs):
-            lines.append(f"{out_of(converged, len(summary.runs), 'run')} converged.")
+        outcomes = [run.outcome for run in summary.runs]
+        # A run that was only asked to do its epochs has not failed to converge.
+        if "converged" in outcomes and not {"completed", "evaluated"} & set(outcomes):
+            lines.append(f"{out_of(outcomes.count('converged'), len(outcomes), 'run')} converged.")
         if _has_one_yardstick(rankings):
             hardest = summary.hardest_first[0]
             lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")

@@ -1,6 +1,7 @@
 """Exercises that many courses set, each done from one experiment file."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -21,9 +22,9 @@ def exam_marks():
     return x, (x.sum(1) + rng.normal(0, 15, 100) > 130).astype(int)
 
 
-def layers_of(sheet):
+def layers_of(sheet, inputs):
     """Each table of a layer's weights, with a row for each class and the bias last."""
-    names = ["x1", "x2", "x3", "x4", "bias"]
+    names = [*(f"x{j + 1}" for j in range(inputs)), "bias"]
     return [np.transpose([table[name] for name in names]) for table in sheet.tables(*names)]
 
 
@@ -73,6 +74,7 @@ def test_stanford_newtons_method_from_two_files():
 
 def test_raschka_adaline_on_three_irises_from_training_to_handing_in():
     x, y = load_iris(return_X_y=True)
+    x = x[:, 2:]  # the book draws its regions over the petal's length and width
     names = np.array(["setosa", "versicolor", "virginica"])
     save_table("iris.csv", x, names[y])
     sheet = Sheet("""
@@ -80,17 +82,19 @@ def test_raschka_adaline_on_three_irises_from_training_to_handing_in():
         neuron: adaline
         training: {learning_rate: 0.2, batch_size: all, epochs: 20}
     """)
-    rows, w = with_ones((x - x.mean(0)) / x.std(0)), np.zeros((3, 5))
+    rows, w = with_ones((x - x.mean(0)) / x.std(0)), np.zeros((3, 3))
     for _ in range(20):  # the book's loss has no half, and its rate is half of ours
         w += 0.1 * 2 * (np.eye(3)[y] - rows @ w.T).T @ rows / len(y)
     predicted = (rows @ w.T).argmax(1)
-    assert_close(layers_of(sheet)[0], w)
+    assert_close(layers_of(sheet, 2)[0], w)
     assert_close(sheet.tables("accuracy")[0]["accuracy"], [np.mean(predicted == y)])
     assert sheet.figures("boundary")
 
     answers = records(inside("predict", "last", "iris.csv", "--format", "csv"))
     assert [answer["class"] for answer in answers] == list(names[predicted])
-    assert f"{np.sum(predicted == y)} of 150" in inside("explain", "last").stdout
+    explained = inside("explain", "last", "--inputs", f"{x[0, 0]},{x[0, 1]}").stdout
+    numbers = np.array(re.findall(r"-?\d+\.\d+", explained), dtype=float)
+    assert all(np.isclose(numbers, z, atol=1e-4).any() for z in w @ rows[0]), explained
     inside("export", "last", "-o", "iris.zip")
     assert "iris.zip" in inside("verify", "iris.zip").stdout
 
@@ -177,7 +181,7 @@ def test_berkeley_multiclass_perceptron_hinge_and_softmax():
     in_order = {"learning_rate": "constant", "eta0": 0.1, "shuffle": False, "tol": None}
     model = SGDClassifier("hinge", penalty=None, max_iter=3, **in_order).fit(x, y)
     expected = [winner, np.column_stack([model.coef_, model.intercept_]), soft]
-    assert_close(layers_of(sheet), expected)
+    assert_close(layers_of(sheet, 4), expected)
     right = [np.mean((with_ones(x) @ w.T).argmax(1) == y) for w in expected]
     assert_close(sheet.tables("variant")[0]["train_accuracy"], right)
     assert len(sheet.figures("confusion_matrix")) == 3

@@ -119,6 +119,7 @@ def test_kth_perceptron_against_delta_rule_on_clouds():
 def test_bombay_all_functions_of_two_inputs():
     sheet = Sheet("{dataset: boolean, hydra.sweeper.params: {dataset.function: range(16)}}")
     (table,) = sheet.tables("dataset.function", "outcome")
+    shown = [w + b for w, b in zip(sheet.weights(), sheet.weights("bias"), strict=True)]
     for function in range(16):
         w, updates = np.zeros(3), 0
         for _ in range(100):
@@ -126,6 +127,7 @@ def test_bombay_all_functions_of_two_inputs():
                 error = (function >> row & 1) - int(w @ x >= 0)
                 w, updates = w + error * x, updates + abs(error)
         assert table["updates"][function] == updates
+        assert shown[function] == list(w)
     outcomes = dict(zip(table["dataset.function"], table["outcome"], strict=True))
     assert [name for name in outcomes if outcomes[name] != "converged"] == ["XOR", "XNOR"]
     assert {"AND", "OR", "NAND", "NOR", "NOT x1", "TRUE"} < set(outcomes)

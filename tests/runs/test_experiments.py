@@ -1,7 +1,7 @@
 """Every shipped experiment, and what each sets out to show."""
 
 import pytest
-from support import ROOT, Store, neuron
+from support import ROOT, Store, neuron, write
 
 import runner
 
@@ -73,3 +73,10 @@ def test_fashion_pairs_end_in_a_heat_map():
     store = Store()
     assert len(store.results()) == 45
     assert "heat_map.png" in store.files(store.parents()[0])
+
+
+def test_a_sigmoid_neuron_is_not_counted_as_failing_to_converge():
+    write("both.yaml", "variants: [{name: a, neuron: perceptron}, {name: b, neuron: sigmoid}]")
+    found = runner.sweep(experiment="both.yaml")
+    assert list(found.table.outcome) == ["converged", "completed"]
+    assert "1 of 2" not in found.answer
