@@ -178,7 +178,8 @@ def _winner_line(summary: Summary, ranking: Ranking, compared: Sequence[PairedCo
     if ranking.winner is None:
         return f"Best on {ranking.dataset}: none, as {ranking.why_no_winner}."
     reason = _winning_score(ranking)
-    if ranking.winner.settings.get("retrained"):
+    is_named = "variant" in ranking.winner.settings or "retrained" in ranking.winner.settings
+    if is_named and len(ranking.groups) == 1:
         scores = []
         for metric in ("best_epoch", ranking.metric, "test_accuracy"):
             if found := ranking.winner.spread(metric):
@@ -221,12 +222,14 @@ def answer_lines(summary: Summary, comparisons: Sequence[PairedComparison]) -> l
     rankings, lines = summary.rankings, shortfall_lines(summary)
     if summary.view.shortfall and summary.view.shortfall.lacks_a_setting:
         return lines
-    has_retrained = len(summary.final_rankings) < len(rankings)
+    has_variants = "variant" in summary.varying or len(summary.final_rankings) < len(rankings)
     is_untuned = all(len(ranking.groups) == 1 for ranking in rankings)
-    if len(rankings) > 1 and is_untuned and not has_retrained:
-        if converged := sum(run.outcome == "converged" for run in summary.runs):
-            lines.append(f"{out_of(converged, len(summary.runs), 'run')} converged.")
-        if _has_one_yardstick(rankings) and "variant" not in summary.varying:
+    if len(rankings) > 1 and is_untuned and not has_variants:
+        outcomes = [run.outcome for run in summary.runs]
+        # A run that was only asked to do its epochs has not failed to converge.
+        if "converged" in outcomes and not {"completed", "evaluated"} & set(outcomes):
+            lines.append(f"{out_of(outcomes.count('converged'), len(outcomes), 'run')} converged.")
+        if _has_one_yardstick(rankings):
             hardest = summary.hardest_first[0]
             lines.append(f"The hardest is {hardest.dataset} ({_winning_score(hardest)}).")
     else:

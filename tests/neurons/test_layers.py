@@ -145,16 +145,6 @@ def test_sparse_rows_give_the_dense_weights(neuron):
     assert thin.fit.layer == pytest.approx(full.fit.layer)
 
 
-@pytest.mark.system
-@pytest.mark.parametrize(
-    ("words", "least"),
-    [("neuron=softmax", 0.838), ("neuron=sigmoid", 0.83), ("training=averaged", 0.782)],
-)
-def test_ten_classes_of_fashion(words, least):
-    plan = make_plan(["dataset=fashion", "dataset.classes=all", words])
-    assert compute(plan.jobs[0].spec).metrics["test_accuracy"] >= least
-
-
 @pytest.mark.parametrize("neuron", ["softmax", "multiclass_perceptron"])
 def test_a_whole_layer_learns_the_same_from_sparse_rows(neuron):
     random = np.random.RandomState(1)

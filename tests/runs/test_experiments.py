@@ -1,12 +1,13 @@
 """Every shipped experiment, and what each sets out to show."""
 
 import pytest
-from support import ROOT, Store, neuron
+from support import ROOT, Store, neuron, write
 
 import runner
 
 NAMES = sorted(file.stem for file in (ROOT / "experiments").glob("*.yaml"))
 EXPECTING = [n for n in NAMES if "\nexpect:" in (ROOT / f"experiments/{n}.yaml").read_text()]
+SLOW = {"capacity", "fashion_ten"}
 TESTED_BY_NAME = {
     "lectures",
     "all_gates",
@@ -21,7 +22,10 @@ def test_none_goes_untested():
     assert {*EXPECTING, *TESTED_BY_NAME} == set(NAMES)
 
 
-@pytest.mark.parametrize("name", EXPECTING)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=pytest.mark.system) if n in SLOW else n for n in EXPECTING],
+)
 def test_it_meets_its_expectations(name):
     checks = runner.sweep(experiment=name).checks
     assert checks
@@ -69,3 +73,10 @@ def test_fashion_pairs_end_in_a_heat_map():
     store = Store()
     assert len(store.results()) == 45
     assert "heat_map.png" in store.files(store.parents()[0])
+
+
+def test_a_sigmoid_neuron_is_not_counted_as_failing_to_converge():
+    write("both.yaml", "variants: [{name: a, neuron: perceptron}, {name: b, neuron: sigmoid}]")
+    found = runner.sweep(experiment="both.yaml")
+    assert list(found.table.outcome) == ["converged", "completed"]
+    assert "1 of 2" not in found.answer

@@ -164,3 +164,13 @@ def test_two_experiments_do_not_share_a_retrain():
 def test_the_best_epoch_beside_supplied_folds_points_to_retrain(rows):
     with pytest.raises(BadInput, match="under `retrain:`"):
         make_plan([EXPERIMENT, "variant=wide", "training.keep=best_validation"])
+
+
+def test_variants_with_nothing_to_tune_each_give_their_scores():
+    write("two.yaml", "dataset: spam\nvariants: [{name: a}, {name: b, neuron: sigmoid}]\n")
+    swept = runner.sweep("experiment=two.yaml")
+    for run, name in zip(swept.runs, "ab", strict=True):
+        (line,) = [
+            line for line in swept.answer.splitlines() if line.startswith(f"On spam, {name}:")
+        ]
+        assert float(line.split()[-1][:-1]) == pytest.approx(run.metrics["test_accuracy"], abs=1e-4)

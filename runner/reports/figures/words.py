@@ -47,9 +47,12 @@ def capital(text: str) -> str:
 def name_of(summary: Summary, group: Group, keys: Sequence[str]) -> str:
     """Name a setting by these keys. Beside another kind of neuron, a default choice is left out."""
     settings, has_kinds = group.settings, "neuron" in keys or "activation" in keys
+    if "variant" in keys and "variant" in settings:
+        keys = _beyond_the_variant(summary, group, keys)
     chosen = []
     for key in (key for key in keys if key in settings):
-        if not has_kinds or key in (*GROUPS, *group.first.chosen) or is_number(settings[key]):
+        is_chosen = key in (*GROUPS, *VARIANT_KEYS, *group.first.chosen)
+        if not has_kinds or is_chosen or is_number(settings[key]):
             chosen.append(key)
     words = []
     for key in chosen or keys:
@@ -61,6 +64,14 @@ def name_of(summary: Summary, group: Group, keys: Sequence[str]) -> str:
     if summary.has_versions:
         words.append(f"version {group.first.version}")
     return ", ".join(dict.fromkeys(words))
+
+
+def _beyond_the_variant(summary: Summary, group: Group, keys: Sequence[str]) -> list[str]:
+    """A variant's name stands for the settings that all its runs share."""
+    name = [group.settings.get(key) for key in VARIANT_KEYS]
+    alike = [g for g in summary.groups if [g.settings.get(key) for key in VARIANT_KEYS] == name]
+    differing = [key for key in keys if len({one.settings.get(key) for one in alike}) > 1]
+    return [key for key in keys if key in VARIANT_KEYS or key in differing]
 
 
 def width_of(text: str) -> int:
