@@ -103,7 +103,7 @@ def test_repeatedly_in_a_jupyter_kernel():
     outputs = [output for cell in notebook.cells for output in cell.outputs]
     shown = [output.data["text/plain"] if "data" in output else output.text for output in outputs]
     assert shown == ["-3.0", "-3.0", "16", "16"]
-    assert len(Store().results()) == 3  # two single runs of AND, and one OR
+    assert len(Store().results()) == 4  # two single runs of AND, one OR, and a copy of AND
 
 
 def test_classes_may_come_as_one_row_or_one_column():

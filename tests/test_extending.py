@@ -44,6 +44,7 @@ def project(tmp_path_factory):
     return {"PYTHONPATH": str(home)}
 
 
+@pytest.mark.system
 def test_a_released_bundle_stays_identical(project):
     bundle = ROOT / "tests/bundles/format_1/bundle.zip"
     (row,) = records(neuron("verify", bundle, "--format", "csv", env=project))

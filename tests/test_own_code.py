@@ -247,6 +247,7 @@ def test_code_that_may_read_something(source):
     assert not is_self_contained(write("mine.py", source))
 
 
+@pytest.mark.system
 def test_a_sweep_reuses_only_self_contained_code(store):
     def stored_runs_after(rule):
         write("r.py", rule)

@@ -146,7 +146,8 @@ def trace_table(result: Result) -> TextTable:
     if result.spec.learner.training.trace == "epochs":
         return TextTable(*epoch_table(result.fit), digits=6)
     columns, rows, note = hand_table(result.spec, result.data)
-    return TextTable(columns, rows, note, digits=10, layout=Layout(keys=2))
+    layout = Layout(keys=2, headings={"error": "err", "dbias": "db"})  # so that a gate's fits
+    return TextTable(columns, rows, note, digits=10, layout=layout)
 
 
 def correction_line(study: Study) -> str:

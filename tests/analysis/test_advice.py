@@ -65,6 +65,7 @@ def follow(words, arrays):
     return [word.partition("=")[0] for word in advised]
 
 
+@pytest.mark.system
 def test_advice_is_accepted_and_does_what_it_says():
     advised = [follow(*draw(seed)) for seed in range(96)]
     assert sum(map(bool, advised)) > 24

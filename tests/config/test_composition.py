@@ -85,6 +85,7 @@ def by_stock_hydra(folder, overrides):
         return OmegaConf.to_container(hydra.compose("config", overrides), resolve=True)
 
 
+@pytest.mark.system
 def test_every_job_is_stock_hydras_composition():
     stock = Path(shutil.copytree(ROOT / "conf", "stock"))
     for name, text in OWN_FILES.items():

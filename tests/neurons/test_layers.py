@@ -145,6 +145,7 @@ def test_sparse_rows_give_the_dense_weights(neuron):
     assert thin.fit.layer == pytest.approx(full.fit.layer)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("neuron", ["softmax", "multiclass_perceptron"])
 def test_a_whole_layer_learns_the_same_from_sparse_rows(neuron):
     random = np.random.RandomState(1)

@@ -56,6 +56,7 @@ def kill(process):
     wait_until(lambda: all(map(is_gone, workers)), seconds=10)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_keeps_what_finished_and_leaves_nothing_running(store, number):
     process = start(*sweep(5000))
@@ -116,6 +117,7 @@ def test_kill_at_twenty_random_moments():
     assert_exactly(400)
 
 
+@pytest.mark.system
 def test_four_commands_start_together_in_an_empty_folder():
     processes = [
         start("run", f"dataset={gate}", "analysis=none") for gate in ("and", "or", "nor", "xor")

@@ -7,6 +7,7 @@ import time
 import zipfile
 from pathlib import Path
 
+import pytest
 from support import PERCEPTRON_RULE, inside, records, start, wait_until, write
 
 
@@ -51,6 +52,7 @@ def test_a_sweep_with_deleted_runs(store):
         assert "2 of 4 runs" in text and "Best" not in text
 
 
+@pytest.mark.system
 def test_a_stopped_sweep_until_it_is_finished(store):
     write(
         "slow.py",

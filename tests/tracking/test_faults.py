@@ -201,6 +201,7 @@ def test_absurd_sizes_are_refused_under_a_cap_on_memory(words):
     assert not Path("mlflow.db").exists()
 
 
+@pytest.mark.system
 def test_a_default_run_opens_no_connection(tmp_path):
     """MLflow's telemetry turns itself off under pytest, so the environment is a clean one."""
     write(

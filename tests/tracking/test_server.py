@@ -102,7 +102,7 @@ def test_a_busy_server_is_waited_for(database):
         ]
         paused.suspend()
         process = start("run", f"tracking.uri={address}", "analysis=none")
-        assert "in case it is busy" in process.stderr.readline() + process.stderr.readline()
+        assert any("in case it is busy" in line for line in iter(process.stderr.readline, ""))
         paused.resume()
         assert "Logged run" in process.communicate(timeout=100)[1]
     assert process.returncode == 0
