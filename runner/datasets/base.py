@@ -218,5 +218,10 @@ DATASETS: Registry[type[DatasetSpec]] = Registry("dataset")
 dataset = DATASETS.register
 
 
-def numbered_features(count: int) -> tuple[str, ...]:
-    return tuple(f"x{place}" for place in range(1, count + 1))
+def numbered_features(count: int, first: int = 1) -> tuple[str, ...]:
+    return _numbered(first, first + count)
+
+
+@functools.lru_cache(maxsize=1)  # reading a wide file asks for the same names three times
+def _numbered(first: int, end: int) -> tuple[str, ...]:
+    return tuple(f"x{place}" for place in range(first, end))

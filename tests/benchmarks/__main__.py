@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-PARTS = ("loop", "layer", "sweeps", "server", "startup", "commands", "calls")
+PARTS = ("loop", "layer", "wide", "sweeps", "server", "startup", "commands", "calls")
 sys.path.append(str(Path(__file__).parents[1]))  # the tests' own PostgreSQL and server
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 

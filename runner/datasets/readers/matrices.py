@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runner.datasets.base import TableSpec
+from runner.datasets.base import TableSpec, numbered_features
 from runner.datasets.readers.formats.sheet import Sheet
 from runner.datasets.readers.frame import Frame
 from runner.errors import BadInput
@@ -45,7 +45,7 @@ def stacked(sheets: list[Sheet]) -> tuple[Any, tuple[str, ...]]:
     width = sheets[0].matrix.shape[1]
     if sheets[0].omits_zeros:
         width = max(_first_number(sheet) + sheet.matrix.shape[1] for sheet in sheets) - first
-    features = tuple(f"x{number}" for number in range(first, first + width))
+    features = numbered_features(width, first)
     if sheets[0].image_shape is None:
         from scipy import sparse
 

@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import replace
 
+from runner.datasets.base import numbered_features
 from runner.datasets.readers.formats.arrays import from_memory
 from runner.datasets.readers.formats.sheet import Sheet
 
@@ -31,5 +32,5 @@ def read_libsvm(content: bytes, source: str) -> Sheet:
     shape = x.shape[0], x.shape[1] - first
     matrix = scipy.sparse.csr_array((x.data, x.indices - first, x.indptr), shape=shape)
     sheet = from_memory((matrix, y), source)
-    names = [f"x{j}" for j in range(first, x.shape[1])]
+    names = numbered_features(shape[1], first)
     return replace(sheet, names=[*names, "y"], omits_zeros=True)
