@@ -93,13 +93,18 @@ def _print_checks(checks: Sequence[Check]) -> None:
 class _Printer(Listener):
     def checked(self, sweep: Sweep) -> None:
         """Say what was read: for a sweep, only the first few of the user's own tables."""
-        specs = {task.job.spec.dataset.source: task.job.spec for task in reversed(sweep.to_do)}
+        firsts = {task.job.spec.dataset.source: task.job for task in reversed(sweep.to_do)}
+        datasets = {task.job.spec.dataset for task in sweep.to_do}
+        forms = Counter((one.name, getattr(one, "path", None)) for one in datasets)
         lines = []
-        for spec in list(specs.values())[-4:]:
+        for job in list(firsts.values())[-4:]:
+            spec, path = job.spec, getattr(job.spec.dataset, "path", None)
             if not sweep.plan.is_sweep or isinstance(spec.dataset, OwnTable):
                 first, *notes = runs.reading_lines(spec, prepare(spec.dataset, spec.seed))
-                path = getattr(spec.dataset, "path", None)
-                lines += [f"{path or shown_value(settings_in(spec), 'dataset')}: {first}", *notes]
+                name = path or shown_value(settings_in(spec), "dataset")
+                if forms[spec.dataset.name, path] > 1:  # the other runs may have other rows
+                    name += f" (with {sweep.name(job)})"
+                lines += [f"{name}: {first}", *notes]
         jobs = [task.job for task in sweep.tasks if not task.failure]
         chosen = {key for job in jobs for key in job.chosen}
         lines += preparation_lines([job.spec for job in jobs], chosen)

@@ -166,3 +166,16 @@ def test_the_model_carries_every_activation(store, name):
     answer = mlflow.pyfunc.load_model(model_of(store, found.best.run_id)).predict(x)
     assert list(answer.output) == list(found.best.outputs(x))
     assert list(answer["class"]) == list(found.best.predict(x))
+
+
+def test_explain_gives_a_bipolar_steps_own_output(store):
+    inside("run", "neuron.targets=bipolar", "analysis=none")
+    assert "so the output is -1." in inside("explain", "last", "--inputs", "0,0").stdout
+
+
+def test_explain_gives_a_layers_tie_to_its_first_class(store):
+    write("pets.csv", "size,pet\n1,cat\n2,dog\n3,emu\n4,cat\n5,dog\n6,emu\n")
+    words = "dataset=file dataset.path=pets.csv training=by_hand training.epochs=0 analysis=none"
+    inside("run", *words.split(), "neuron.weights=[[0],[1],[1]]")
+    said = inside("explain", "last", "--inputs", "2").stdout
+    assert "The largest z is 2, so the class is dog.\nSeveral classes have that z" in said

@@ -112,3 +112,10 @@ def test_every_shipped_experiment_fits(name, store):
         words += " dataset.classes=[trouser,ankle_boot]"
     assert "Logged" in printed(words)
     assert "outcome" in printed("compare --each")
+
+
+def test_counts_that_differ_between_runs_say_whose_they_are(store):
+    write("pets.csv", MARKS)
+    words = "dataset=file dataset.path=pets.csv dataset.test_fraction=0.5,0.25 analysis=none"
+    said = " ".join(inside("run", "-m", *words.split()).stderr.split())
+    assert "pets.csv (with test_fraction=0.5): 12 rows (6 train, 6 test)" in said
