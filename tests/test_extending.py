@@ -51,6 +51,7 @@ def test_a_released_bundle_stays_identical(project):
     assert (row["verdict"], row["runs"]) == ("identical", "14")
 
 
+@pytest.mark.system
 def test_the_activation_is_listed_trained_and_compared(project, store):
     listed = neuron("list", env=project).stdout
     assert "z / (1 + |z|)" in listed and "training.warm_up" in listed

@@ -139,6 +139,7 @@ def test_report_draws_any_run_on_demand(tmp_path):
     assert "neuron run dataset=spam neuron=sigmoid" in (tmp_path / "r.html").read_text("utf-8")
 
 
+@pytest.mark.system
 def test_a_copied_folder_is_a_store_of_its_own(lectures, tmp_path):
     copy = Path(shutil.copytree(lectures.folder, tmp_path / "copy ?%é"))
     before = sorted(lectures.folder.joinpath("mlruns").rglob("*"))

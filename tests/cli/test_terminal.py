@@ -82,6 +82,7 @@ def test_weights_that_are_not_listed_have_a_path(store):
     assert Path(re.search(r"The weights are in\s(\S+)", said)[1]).is_file()
 
 
+@pytest.mark.system
 def test_a_sweep_has_colour_only_in_a_terminal_that_wants_it(store):
     write("lab.yaml", LAB)
     coloured = in_terminal("run", "experiment=lab.yaml")

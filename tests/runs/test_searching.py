@@ -51,6 +51,7 @@ def test_choices_and_whole_numbers():
     assert "validation_accuracy" in found.answer
 
 
+@pytest.mark.system
 def test_it_resumes_and_ends_in_the_table_and_parent_of_a_grid(store):
     rates("search.trials=12", "analysis=none", track=True)
     done = neuron("run", "-m", *SEARCH, "search.trials=20", "analysis=none")
