@@ -32,6 +32,15 @@ class Result:
     sampling: Sampling
 
     @property
+    def raw_layer(self) -> Floats | None:
+        """The layer for inputs in their own units, if they were scaled and nothing overflows."""
+        if not self.data.transform.is_scaling:
+            return None
+        with np.errstate(all="ignore"):
+            raw = self.data.transform.unscaled(self.fit.layer)
+        return raw if np.isfinite(raw).all() else None
+
+    @property
     def weights_and_bias(self) -> Floats:
         """With several classes, a row for each."""
         layer = self.fit.layer

@@ -17,12 +17,13 @@ from runner.names import counted
 from runner.reports.builder import Report
 from runner.reports.summaries import answer_lines, comparison_lines, summary_table
 from runner.reports.tables import TextTable, number_text
+from runner.reports.weights import MOST_WEIGHTS
 from runner.runs.expecting import Check
 
 if TYPE_CHECKING:
     from runner.reports.figures.named import Figures
 
-_MOST_ROWS, _MOST_WEIGHTS = 60, 12
+_MOST_ROWS = 60
 _METRICS = ("accuracy", "loss", "precision", "recall", "f1")
 
 
@@ -42,7 +43,7 @@ def run_html(
     if run.has_trials:
         note += " The scores are means over the trials."
     tables = [TextTable(["rows", *_METRICS], rows, note)]
-    if weights.shape[-1] <= _MOST_WEIGHTS:
+    if weights.shape[-1] <= MOST_WEIGHTS:
         is_scaled = document["config"]["dataset"]["scale"] != "none"
         note = "The weights are for the scaled inputs." if is_scaled else ""
         names, labels = (

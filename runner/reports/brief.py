@@ -8,7 +8,7 @@ from runner.analysis.result import Result
 from runner.analysis.statistics import Spread
 from runner.analysis.summary import Summary
 from runner.config.params import file_key, is_number, short_key
-from runner.names import PART_METRICS, TRIAL_METRICS
+from runner.names import TRIAL_METRICS
 from runner.reports import runs, summaries
 from runner.reports.digits import Estimate, Exact
 from runner.reports.layout import Layout, on_two_lines
@@ -28,7 +28,7 @@ def score_tables(result: Result, asked: Collection[str]) -> list[TextTable]:
         return _trial_tables(result, asked) + recalls
     names = [
         name
-        for name in ("accuracy", "error", *PART_METRICS[1:])
+        for name in runs.SCORES
         if name not in _ON_REQUEST or any(f"{part}_{name}" in asked for part in parts)
     ]
     further = [name for name in runs.FURTHER_METRICS if name not in _ON_REQUEST or name in asked]

@@ -23,6 +23,7 @@ from runner.reports.summaries import interval_note, spread_text
 from runner.reports.tables import TextTable
 from runner.reports.weights import weight_lines
 
+SCORES = ("accuracy", "error", *PART_METRICS[1:])
 FURTHER_METRICS = ("train_loss_with_penalty", "best_epoch", "last_mistake_row")
 _COMPARISON_COLUMNS = (
     *("run", "comparison", "activation", "amount", "epoch", "row", "z", "output", "accuracy"),
@@ -85,7 +86,7 @@ def metrics_tables(result: Result) -> list[TextTable]:
         note = interval_note([result.sampling])
         table = TextTable(["", "mean ± sd [95% interval]", "median"], rows, note)
         return [table, recall_table(result)]
-    tables = [parts_table(result, ("accuracy", "error", *PART_METRICS[1:])), recall_table(result)]
+    tables = [parts_table(result, SCORES), recall_table(result)]
     return tables + further_tables(result, FURTHER_METRICS)
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from runner.analysis.result import Result
 from runner.examples import Floats
 from runner.reports.tables import TextTable, number_text
@@ -27,7 +25,7 @@ def weight_lines(result: Result) -> list[str]:
     if count <= MOST_WEIGHTS:
         weights = _named(features, fit.weights, digits)
     lines = [f"weights  {weights}{remark}", f"bias     {number_text(fit.bias, digits)}{threshold}"]
-    if (raw := _raw_layer(result)) is not None:
+    if count <= MOST_WEIGHTS and (raw := result.raw_layer) is not None:
         named = _named((*features, "bias"), raw[0], _RAW_DIGITS)
         lines.append(f"raw      {named} (in the inputs' own units)")
     return lines
@@ -39,7 +37,7 @@ def layer_tables(result: Result) -> list[TextTable]:
     if len(layer) == 1 or len(data.features) > MOST_WEIGHTS:
         return []
     versions = [("weights", layer, _digits(result))]
-    if (raw := _raw_layer(result)) is not None:
+    if (raw := result.raw_layer) is not None:
         versions.append(("in the inputs' own units", raw, _RAW_DIGITS))
     tables = []
     for title, weights, digits in versions:
@@ -52,15 +50,6 @@ def _digits(result: Result) -> int:
     if result.fit.exact and not result.spec.learner.training.keeps_average:
         return 15
     return 4 if result.data.transform.is_scaling else 7  # nobody checks scaled ones by hand
-
-
-def _raw_layer(result: Result) -> Floats | None:
-    """The weights for unscaled inputs, if the inputs were scaled and are few enough to list."""
-    if not result.data.transform.is_scaling or len(result.data.features) > MOST_WEIGHTS:
-        return None
-    with np.errstate(all="ignore"):
-        raw = result.data.transform.unscaled(result.fit.layer)
-    return raw if np.isfinite(raw).all() else None
 
 
 def _weights_remark(result: Result) -> str:

@@ -8,8 +8,6 @@ from importlib import metadata
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
-
 from runner.analysis.finished import FinishedRun
 from runner.analysis.result import MOST_CURVE_POINTS, Result
 from runner.config.jobs import Job
@@ -79,11 +77,8 @@ def result_document(result: Result, chosen: tuple[str, ...], thinned: bool = Tru
             "git": git_state(),
         },
     }
-    if data.transform.is_scaling:
-        with np.errstate(all="ignore"):
-            raw = data.transform.unscaled(result.fit.layer)
-        if np.isfinite(raw).all():
-            document["raw"] = weights_and_bias(raw)
+    if (raw := result.raw_layer) is not None:
+        document["raw"] = weights_and_bias(raw)
     return document
 
 
